@@ -1,0 +1,94 @@
+"""Times several builds of one program in interleaved rounds, and checks their hashes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import median
+
+from .builds import POLLY, Build, compile_program
+from .process import Failure, Output, execute
+
+
+@dataclass(frozen=True)
+class Case:
+    """A program and its arguments: one row of a table."""
+
+    name: str
+    source: Path
+    arguments: tuple[str, ...] = ()
+
+
+@dataclass
+class Timing:
+    """What one build of a case did in each round."""
+
+    build: Build
+    seconds: list[float] = field(default_factory=list)
+    outputs: list[Output] = field(default_factory=list)
+    wrong_hash: bool = False
+    failure: str | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    case: Case
+    timings: dict[str, Timing]
+
+    def seconds(self, name: str) -> float | None:
+        """The median time of a build, if it ran."""
+        timing = self.timings.get(name)
+        return median(timing.seconds) if timing and not timing.failure else None
+
+    def speedup(self, name: str, over: str) -> float | None:
+        """The median of the rounds' own ratios: a machine's pace drifts between rounds."""
+        if self.seconds(name) is None or self.seconds(over) is None:
+            return None
+        pairs = zip(self.timings[over].seconds, self.timings[name].seconds, strict=True)
+        return median(slow / fast for slow, fast in pairs)
+
+    def errors(self) -> list[str]:
+        """What fails the benchmark. Polly's faults are only marked in the table."""
+        return [
+            f"{self.case.name} [{name}]: {timing.failure or 'wrong hash'}"
+            for name, timing in self.timings.items()
+            if name != POLLY and (timing.failure or timing.wrong_hash)
+        ]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Builds to hold against each other. The first one gives the expected hash."""
+
+    builds: Sequence[Build]
+    runs: int
+    threads: int
+
+    def measure(self, case: Case, scratch: Path, status: Callable[[str], None]) -> Result:
+        timings = [Timing(build) for build in self.builds]
+        for run in range(self.runs):
+            for timing in timings:
+                if not timing.failure:
+                    status(f"{timing.build.name}, round {run + 1} of {self.runs}")
+                    self.run_once(case, timing, scratch)
+        if reference := timings[0].outputs:
+            for timing in timings:
+                timing.wrong_hash = any(o.stdout != reference[0].stdout for o in timing.outputs)
+        return Result(case, fastest_by_name(timings))
+
+    def run_once(self, case: Case, timing: Timing, scratch: Path) -> None:
+        try:
+            binary = compile_program(case.source, timing.build, scratch)
+            output = execute([binary, *case.arguments], self.threads)
+            # Programs print microseconds, so a small input can take no time at all.
+            timing.seconds.append(max(float(output.field("seconds")), 1e-6))
+            timing.outputs.append(output)
+        except Failure as failure:
+            timing.failure = str(failure)
+
+
+def fastest_by_name(timings: Sequence[Timing]) -> dict[str, Timing]:
+    def cost(timing: Timing) -> float:
+        return float("inf") if timing.failure else median(timing.seconds)
+
+    names = dict.fromkeys(timing.build.name for timing in timings)
+    return {name: min((t for t in timings if t.build.name == name), key=cost) for name in names}

@@ -1,0 +1,88 @@
+"""The Markdown report."""
+
+import os
+from collections.abc import Iterable, Sequence
+from statistics import geometric_mean
+
+from .builds import CLANG, COMPILERS, OPENBLAS, OPTIMIZE, ORTHANT, POLLY, compiler_version, cpu
+from .measure import Comparison, Result
+
+RATIOS = [(POLLY, CLANG.name), (ORTHANT, CLANG.name), (ORTHANT, POLLY)]
+
+
+def setup(comparison: Comparison) -> list[str]:
+    """The machine and the flags, a line for each."""
+    lines = [
+        f"CPU: {cpu()}; threads: {comparison.threads}; rounds: {comparison.runs}",
+        f"All builds: {compiler_version(COMPILERS['.c'][0])}, {' '.join(OPTIMIZE)}",
+    ]
+    for build in comparison.builds[1:]:
+        flags = ["-fpass-plugin=liborthant.so" if "-fpass-plugin" in f else f for f in build.flags]
+        label = f"{POLLY} (the faster counts)" if build.name == POLLY else build.name
+        lines.append(f"{label}: {' '.join(flags)}")
+    if options := os.environ.get("ORTHANT_OPTIONS"):
+        lines.append(f"ORTHANT_OPTIONS: {options}")
+    return lines
+
+
+def mean_speedup(results: Iterable[Result], name: str, over: str) -> float | None:
+    """The geometric mean over the cases in which both builds ran."""
+    ratios = [ratio for result in results if (ratio := result.speedup(name, over))]
+    return geometric_mean(ratios) if ratios else None
+
+
+def cell(value: float | None, digits: int = 2) -> str:
+    return "failed" if value is None else f"{value:.{digits}f}"
+
+
+def mark(result: Result, name: str) -> str:
+    return " (wrong hash)" if result.timings[name].wrong_hash else ""
+
+
+def markdown(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    """A table that lines up as plain text too."""
+    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+    rule = ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])]
+
+    def line(row: Sequence[str]) -> str:
+        numbers = map(str.rjust, row[1:], widths[1:])
+        return f"| {' | '.join([row[0].ljust(widths[0]), *numbers])} |"
+
+    return "\n".join(map(line, [header, rule, *rows]))
+
+
+def speedups(results: Sequence[Result]) -> str:
+    ratios = [pair for pair in RATIOS if set(pair) <= results[0].timings.keys()]
+    header = ["Kernel", "clang (s)", *(f"{name} vs {over}" for name, over in ratios)]
+    rows = [
+        [
+            result.case.name,
+            cell(result.seconds(CLANG.name), 3) + mark(result, CLANG.name),
+            *(cell(result.speedup(name, over)) + mark(result, name) for name, over in ratios),
+        ]
+        for result in results
+    ]
+    means = [f"**{cell(mean_speedup(results, name, over))}**" for name, over in ratios]
+    return markdown(header, [*rows, ["**Geometric mean**", "", *means]])
+
+
+def products(results: Sequence[Result]) -> str:
+    names = list(results[0].timings)
+    header = ["n", *(f"{name} (GFLOP/s)" for name in names)]
+    header += [f"{name} vs {OPENBLAS.name}" for name in names[1:]]
+
+    def row(result: Result) -> list[str]:
+        n = int(result.case.arguments[0])
+
+        def rate(name: str) -> str:
+            seconds = result.seconds(name)
+            return cell(seconds and 2 * n**3 / seconds / 1e9, 1) + mark(result, name)
+
+        ratios = (cell(result.speedup(name, OPENBLAS.name)) for name in names[1:])
+        return [str(n), *map(rate, names), *ratios]
+
+    table = markdown(header, [row(result) for result in results])
+    if not (outputs := results[0].timings[OPENBLAS.name].outputs):
+        return table
+    library, core = outputs[0].field("library"), outputs[0].field("core")
+    return f"Double precision, one thread. The {core} kernel ran, from `{library}`.\n\n{table}"
