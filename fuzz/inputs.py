@@ -1,0 +1,152 @@
+"""Draws the inputs of a kernel: plain ones, and ones that break what an optimizer assumes."""
+
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from random import Random
+
+from .intervals import UnsafeError, require
+from .placement import MOST_WORK, Input, Overlap, may_overlap, script_line
+from .safety import footprint
+from .scalars import Type
+from .tree import Assign, Clear, Copy, Element, Kernel, Layout, Role, Var, walk
+
+
+class Kind(Enum):
+    PLAIN = auto()  # No overlap, subscripts within their rows, no loop that never runs.
+    LARGE = auto()
+    EDGES = auto()
+    TINY = auto()
+    EMPTY = auto()
+    OVERLAPPING = auto()
+    OUT_OF_ROW = auto()
+    EXTREME = auto()
+    AIMED = auto()
+
+
+_SIZES: dict[Kind, Sequence[int]] = {
+    Kind.PLAIN: range(17, 42),
+    Kind.LARGE: range(64, 140),
+    Kind.EDGES: (3, 4, 5, 6, 7, 8, 9, 12, 13, 15, 16, 17, 18, 24, 31, 32, 33),
+    Kind.TINY: (1, 1, 2, 2, 3, 4),
+}
+_USUAL_SIZES = range(5, 21)
+_USUAL_WORK = 350_000
+_ATTEMPTS = 6
+
+
+def draw_values(rng: Random, kernel: Kernel, kind: Kind, scale: float = 1) -> dict[str, int]:
+    """A value for each parameter. Strides get theirs from `_fit_strides`."""
+    values: dict[str, int] = {}
+    for parameter in kernel.parameters:
+        match parameter.role:
+            case Role.SIZE:
+                value = max(round(rng.choice(_SIZES.get(kind, _USUAL_SIZES)) * scale), 1)
+            case Role.STEPS:
+                value = rng.randint(1, 2) if kind is Kind.TINY else rng.randint(2, 10)
+            case Role.WINDOW:
+                value = rng.randint(1 if kind is Kind.TINY else 2, 5)
+            case Role.ORIGIN:
+                value = rng.choice((0, 1, 5, -7 if parameter.var.type.signed else 7))
+            case Role.DIVISOR:
+                value = rng.choice((0, -1) if kind is Kind.EMPTY else (1, 2, 3))
+            case Role.LIMIT:
+                fails = kind not in (Kind.PLAIN, Kind.LARGE) and rng.random() < 0.4
+                value = rng.choice((0, *values.values(), rng.randrange(200))) if fails else 1 << 20
+            case Role.VALUE:
+                value = rng.choice((1, 3, 5))
+            case Role.STRIDE:
+                value = 1 << 8
+        values[parameter.var.name] = value
+    sizes = _with_role(kernel, Role.SIZE, Role.STEPS, Role.WINDOW)
+    if kind is Kind.EMPTY and sizes:
+        var = rng.choice(sizes)
+        values[var.name] = rng.choice((0, 0, -1, -5, var.type.least)) if var.type.signed else 0
+    if kind is Kind.EXTREME:
+        for var in _with_role(kernel, Role.ORIGIN):
+            span = values[rng.choice(sizes).name] if sizes else 33
+            values[var.name] = _near_limit(rng, var.type, span)
+    return values
+
+
+def draw_inputs(rng: Random, kernel: Kernel, large: bool) -> Iterator[tuple[Input, str]]:
+    """Safe inputs with their script lines, a plain one first; none if there is no plain one."""
+    kinds = [Kind.PLAIN, Kind.EDGES, Kind.EDGES, Kind.TINY, Kind.EMPTY]
+    kinds += [Kind.LARGE] * large
+    kinds += [Kind.OVERLAPPING] * 3 * bool(_overlapping_pairs(kernel))
+    kinds += [Kind.OUT_OF_ROW] * 2 * bool(_flat_strides(kernel))
+    kinds += [Kind.EXTREME] * 3 * bool(_with_role(kernel, Role.ORIGIN))
+    kinds += [Kind.AIMED] * 2 * bool(kernel.aliased)
+    for kind in kinds:
+        for attempt in range(_ATTEMPTS):
+            try:
+                scale = 0.75**attempt if kind in (Kind.PLAIN, Kind.LARGE, Kind.EDGES) else 1
+                yield _draw(rng, kernel, kind, scale)
+                break
+            except UnsafeError:
+                continue
+        else:
+            if kind is Kind.PLAIN:
+                return
+
+
+def _draw(rng: Random, kernel: Kernel, kind: Kind, scale: float) -> tuple[Input, str]:
+    values = draw_values(rng, kernel, kind, scale)
+    _fit_strides(rng, kernel, values, kind)
+    overlap = None
+    if kind is Kind.OVERLAPPING:
+        host, guest = rng.choice(_overlapping_pairs(kernel))
+        from_end = rng.random() < 0.4
+        shifts = (0, 0, 0, -1, 1) if from_end else (0, 0, 1, 2, 3, rng.randrange(60))
+        overlap = Overlap(host, guest, rng.choice(shifts), from_end)
+    input_ = Input(values, rng.randrange(1 << 20), overlap, kind is Kind.AIMED)
+    found = footprint(kernel, values, input_.aimed)
+    require(found.work <= (MOST_WORK if kind is Kind.LARGE else _USUAL_WORK), "too much work")
+    require(kind is not Kind.PLAIN or not (found.leaves_row or found.skips_loop), "not plain")
+    return input_, script_line(kernel, input_, found)
+
+
+def _fit_strides(rng: Random, kernel: Kernel, values: dict[str, int], kind: Kind) -> None:
+    """Makes each row that has its own parameter long enough; or, for one, too short."""
+    strides = _with_role(kernel, Role.STRIDE)
+    if not strides:
+        return
+    needs = dict.fromkeys(strides, 1)
+    reach = footprint(kernel, values).subscripts
+    for array in kernel.arrays:
+        for dimension, row in enumerate(array.rows, 1):
+            if isinstance(row, Var) and row in needs and (array.name, dimension) in reach:
+                needs[row] = max(needs[row], reach[array.name, dimension].high + 1)
+    for var, need in needs.items():
+        values[var.name] = need + rng.choice((0, 0, 1, 3))
+    if kind is Kind.OUT_OF_ROW:
+        var = rng.choice(_flat_strides(kernel))
+        need = needs[var]
+        short = rng.choice((need - 1, need - 1, need // 2, 1, 0, -need, -(need // 2)))
+        values[var.name] = short if var.type.signed else short % (1 << var.type.bits)
+
+
+def _near_limit(rng: Random, type_: Type, span: int) -> int:
+    """An origin from which `span` steps end at a limit of `type_`, or cross it or the sign bit."""
+    starts = [type_.greatest - span - rng.choice((0, 0, 1, 3)), type_.least + rng.choice((0, 1))]
+    if not type_.signed:
+        starts[1:] = [type_.greatest - span // 2, type_.greatest // 2 - span // 2]
+    return rng.choice(starts)
+
+
+def _with_role(kernel: Kernel, *roles: Role) -> list[Var]:
+    return [parameter.var for parameter in kernel.parameters if parameter.role in roles]
+
+
+def _overlapping_pairs(kernel: Kernel) -> list[tuple[str, str]]:
+    """The pairs of arrays that may overlap, and of which at least one is written."""
+    targets = [s.target for s in walk(kernel.body) if isinstance(s, Assign | Clear | Copy)]
+    written = {target.array for target in targets if isinstance(target, Element)}
+    arrays = kernel.passed_arrays
+    pairs = [(a.name, b.name) for a in arrays for b in arrays if may_overlap(a, b)]
+    return [pair for pair in pairs if written.intersection(pair)]
+
+
+def _flat_strides(kernel: Kernel) -> list[Var]:
+    """The strides that may be too short: C lets a subscript leave its row only in a flat array."""
+    rows = [row for a in kernel.arrays if a.layout is not Layout.ROWS for row in a.rows]
+    return [var for var in _with_role(kernel, Role.STRIDE) if var in rows]

@@ -1,0 +1,309 @@
+"""The immutable syntax tree of a kernel."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from functools import cached_property
+
+from .scalars import I32, Type, common, promoted
+
+COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+POKED = 2
+"""The value that `Poke` stores."""
+
+
+class Arithmetic:
+    """Lets subscripts and bounds be written with Python's operators."""
+
+    def __add__(self, other: Expr | int) -> Expr:
+        return binary("+", self, other)
+
+    def __sub__(self, other: Expr | int) -> Expr:
+        return binary("-", self, other)
+
+    def __mul__(self, other: Expr | int) -> Expr:
+        return binary("*", self, other)
+
+
+@dataclass(frozen=True)
+class Const(Arithmetic):
+    value: int | float
+    type: Type = I32
+
+
+@dataclass(frozen=True)
+class Var(Arithmetic):
+    """A parameter, a loop counter or a local scalar."""
+
+    name: str
+    type: Type
+
+
+@dataclass(frozen=True)
+class Element(Arithmetic):
+    """An array element; `member` picks the half of a pair, and other layouts ignore it."""
+
+    array: str
+    subscripts: tuple[Expr, ...]
+    type: Type
+    member: int = 0
+
+
+@dataclass(frozen=True)
+class Cast(Arithmetic):
+    type: Type
+    operand: Expr
+
+
+@dataclass(frozen=True)
+class Binary(Arithmetic):
+    """One of C's binary operators, `MIN` or `MAX`."""
+
+    operator: str
+    left: Expr
+    right: Expr
+
+    @cached_property
+    def type(self) -> Type:
+        if self.operator in (*COMPARISONS, "&&", "||"):
+            return I32
+        if self.operator in ("<<", ">>"):
+            return promoted(self.left.type)
+        return common(self.left.type, self.right.type)
+
+
+@dataclass(frozen=True)
+class Select(Arithmetic):
+    condition: Expr
+    then: Expr
+    otherwise: Expr
+
+    @cached_property
+    def type(self) -> Type:
+        return common(self.then.type, self.otherwise.type)
+
+
+@dataclass(frozen=True)
+class Call(Arithmetic):
+    """A function of `math.h`, named without the suffix for `float`."""
+
+    function: str
+    operand: Expr
+    type: Type
+
+
+Expr = Const | Var | Element | Cast | Binary | Select | Call
+
+
+def binary(operator: str, left: Arithmetic | int, right: Arithmetic | int) -> Expr:
+    """`left operator right`, without the operations that plainly do nothing."""
+    x, y = (Const(side) if isinstance(side, int) else side for side in (left, right))
+    assert isinstance(x, Expr) and isinstance(y, Expr)
+    if (operator, y) in (("+", Const(0)), ("-", Const(0)), ("*", Const(1))):
+        return x
+    if (operator, x) == ("+", Const(0)):
+        return y
+    if operator == "+" and isinstance(y, Const) and y.value < 0:
+        return Binary("-", x, Const(-y.value, y.type))
+    return Binary(operator, x, y)
+
+
+def cast(type_: Type, operand: Expr) -> Expr:
+    return operand if operand.type == type_ else Cast(type_, operand)
+
+
+@dataclass(frozen=True)
+class Assign:
+    target: Var | Element
+    value: Expr
+
+
+@dataclass(frozen=True)
+class Let:
+    """Names a value for the rest of its block; nothing assigns to the name."""
+
+    name: Var
+    value: Expr
+
+
+@dataclass(frozen=True)
+class Loop:
+    """`for (counter = start; counter test bound; counter += step)`, or the same as a do-while."""
+
+    counter: Var
+    start: Expr
+    test: str
+    bound: Expr
+    step: int
+    body: Block = ()
+    tests_last: bool = False
+
+
+@dataclass(frozen=True)
+class If:
+    condition: Expr
+    then: Block
+    otherwise: Block = ()
+
+
+@dataclass(frozen=True)
+class Switch:
+    """Cases 0, 1, ... with the last as the default; case 0 may fall through."""
+
+    selector: Expr
+    cases: tuple[Block, ...]
+    falls_through: bool
+
+
+@dataclass(frozen=True)
+class Clear:
+    """`memset` of `count` elements."""
+
+    target: Element
+    byte: int
+    count: Expr
+
+
+@dataclass(frozen=True)
+class Copy:
+    """`memcpy` or `memmove` of `count` elements."""
+
+    function: str
+    target: Element
+    source: Element
+    count: Expr
+
+
+@dataclass(frozen=True)
+class Swap:
+    """Exchanges the pointers to two arrays."""
+
+    first: str
+    second: str
+
+
+@dataclass(frozen=True)
+class Poke:
+    """Stores `POKED` through a pointer that some inputs aim at `Kernel.aliased`."""
+
+
+@dataclass(frozen=True)
+class Return:
+    """Leaves the kernel early."""
+
+
+Stmt = Assign | Let | Loop | If | Switch | Clear | Copy | Swap | Poke | Return
+Block = tuple[Stmt, ...]
+
+
+class Role(Enum):
+    """What a parameter means, which decides the values that inputs give it."""
+
+    SIZE = auto()
+    STEPS = auto()
+    WINDOW = auto()
+    ORIGIN = auto()
+    STRIDE = auto()
+    DIVISOR = auto()
+    LIMIT = auto()
+    VALUE = auto()
+
+
+@dataclass(frozen=True)
+class Parameter:
+    var: Var
+    role: Role
+    in_struct: bool = False
+
+
+class Layout(Enum):
+    FLAT = auto()  # A[i * m + j]
+    ROWS = auto()  # A[i][j]
+    PAIRS = auto()  # A[i * m + j].x
+
+
+class Home(Enum):
+    ARGUMENT = auto()
+    FIELD = auto()
+    HEAP = auto()
+    STACK = auto()
+
+
+@dataclass(frozen=True)
+class Array:
+    """`rows` holds the lengths of all dimensions but the first; a local has that in `length`."""
+
+    name: str
+    type: Type
+    rank: int
+    layout: Layout = Layout.FLAT
+    home: Home = Home.ARGUMENT
+    rows: tuple[Expr, ...] = ()
+    length: Expr = Const(0)
+    zeroed: bool = False
+    restrict: bool = False
+
+    @property
+    def local(self) -> bool:
+        return self.home in (Home.HEAP, Home.STACK)
+
+    @property
+    def element_size(self) -> int:
+        return self.type.size * (2 if self.layout is Layout.PAIRS else 1)
+
+    def flat_index(self, subscripts: tuple[Expr, ...]) -> Expr:
+        index = subscripts[0]
+        for row, subscript in zip(self.rows, subscripts[1:], strict=True):
+            index = index * row + subscript
+        return index
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """A function. Its `scalars` start at 1, and it returns a hash of those in `results`."""
+
+    name: str
+    parameters: tuple[Parameter, ...]
+    arrays: tuple[Array, ...]
+    scalars: tuple[Var, ...]
+    results: tuple[Var, ...]
+    body: Block
+    aliased: Var | None = None
+
+    @property
+    def passed_arrays(self) -> list[Array]:
+        return [array for array in self.arrays if not array.local]
+
+    @property
+    def has_uninitialized_array(self) -> bool:
+        return any(array.local and not array.zeroed for array in self.arrays)
+
+
+def walk(node: object) -> Iterator[Expr | Stmt]:
+    """Every expression and statement in a node or in nested tuples of nodes."""
+    if isinstance(node, tuple):
+        for item in node:
+            yield from walk(item)
+    elif isinstance(node, Expr | Stmt):
+        yield node
+        yield from walk(tuple(vars(node).values()))
+
+
+def without_unused(kernel: Kernel) -> Kernel:
+    """`kernel` less the declarations that its body does not need."""
+    nodes = set(walk(kernel.body))
+    names = {node.array for node in nodes if isinstance(node, Element)}
+    names |= {name for n in nodes if isinstance(n, Swap) for name in (n.first, n.second)}
+    arrays = tuple(array for array in kernel.arrays if array.name in names)
+    aliased = kernel.aliased if Poke() in nodes else None
+    nodes |= set(walk((aliased, *((array.length, array.rows) for array in arrays))))
+    return replace(
+        kernel,
+        arrays=arrays,
+        aliased=aliased,
+        parameters=tuple(p for p in kernel.parameters if p.var in nodes),
+        scalars=tuple(var for var in kernel.scalars if var in nodes),
+        results=tuple(var for var in kernel.results if var in nodes),
+    )
