@@ -1,0 +1,182 @@
+// Loops, scalar evolution, alias analysis and the target.
+#include "shim.h"
+
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/Loads.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/TimeProfiler.h"
+
+using namespace llvm;
+
+enum class OrthantScevKind : int {
+  Constant,
+  Value,
+  Truncate,
+  ZeroExtend,
+  SignExtend,
+  PointerToInt,
+  Add,
+  Mul,
+  UnsignedDivide,
+  SignedMin,
+  SignedMax,
+  UnsignedMin,
+  UnsignedMax,
+  Recurrence,
+  Other,
+};
+
+struct OrthantScev {
+  OrthantScevKind Kind;
+  bool NoSignedWrap;
+  unsigned Size;
+  Type *Ty;
+  // The constant, the unknown value, or the header of a recurrence's loop.
+  Value *Subject;
+  const SCEV *const *Operands;
+  size_t Count;
+};
+
+struct OrthantMachine {
+  unsigned VectorBits;
+  unsigned VectorRegisters;
+  unsigned PointerBits;
+  bool HasAllocator;
+};
+
+static OrthantScevKind kindOf(const SCEV *Expression) {
+  switch (Expression->getSCEVType()) {
+  case scConstant:
+    return OrthantScevKind::Constant;
+  case scUnknown:
+    return OrthantScevKind::Value;
+  case scTruncate:
+    return OrthantScevKind::Truncate;
+  case scZeroExtend:
+    return OrthantScevKind::ZeroExtend;
+  case scSignExtend:
+    return OrthantScevKind::SignExtend;
+  case scPtrToInt:
+    return OrthantScevKind::PointerToInt;
+  case scAddExpr:
+    return OrthantScevKind::Add;
+  case scMulExpr:
+    return OrthantScevKind::Mul;
+  case scUDivExpr:
+    return OrthantScevKind::UnsignedDivide;
+  case scSMinExpr:
+    return OrthantScevKind::SignedMin;
+  case scSMaxExpr:
+    return OrthantScevKind::SignedMax;
+  case scUMinExpr:
+    return OrthantScevKind::UnsignedMin;
+  case scUMaxExpr:
+    return OrthantScevKind::UnsignedMax;
+  case scAddRecExpr:
+    return OrthantScevKind::Recurrence;
+  default:
+    return OrthantScevKind::Other;
+  }
+}
+
+static Loop *loopOf(OrthantUnit *Unit, BasicBlock *Block) {
+  return Block ? Unit->get<LoopAnalysis>().getLoopFor(Block) : nullptr;
+}
+
+extern "C" {
+
+unsigned orthant_loop_depth(OrthantUnit *Unit) {
+  unsigned Deepest = 0;
+  for (Loop *Outermost : Unit->get<LoopAnalysis>())
+    Deepest = std::max(Deepest, Outermost->isInnermost() ? 1u : 2u);
+  return Deepest;
+}
+
+void orthant_blocks_in_order(Function *F, OrthantSink<BasicBlock *> Blocks) {
+  for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(F))
+    Blocks(Block);
+}
+
+// The headers of the loops around the block, from the inside out.
+void orthant_loops_around(OrthantUnit *Unit, BasicBlock *Block, OrthantSink<BasicBlock *> Headers) {
+  for (Loop *Around = loopOf(Unit, Block); Around; Around = Around->getParentLoop())
+    Headers(Around->getHeader());
+}
+
+void orthant_loop_hints(OrthantUnit *Unit, BasicBlock *Header, OrthantSink<OrthantText> Names) {
+  if (MDNode *Hints = loopOf(Unit, Header)->getLoopID())
+    for (const MDOperand &Operand : drop_begin(Hints->operands()))
+      if (auto *Hint = dyn_cast_or_null<MDTuple>(Operand); Hint && Hint->getNumOperands())
+        if (auto *Name = dyn_cast_or_null<MDString>(Hint->getOperand(0)))
+          Names(Name->getString());
+}
+
+const SCEV *orthant_scev(OrthantUnit *Unit, Value *Subject, BasicBlock *ScopeHeader) {
+  auto &Evolution = Unit->get<ScalarEvolutionAnalysis>();
+  if (!Evolution.isSCEVable(Subject->getType()))
+    return nullptr;
+  return Evolution.getSCEVAtScope(Subject, loopOf(Unit, ScopeHeader));
+}
+
+void orthant_scev_describe(const SCEV *Expression, OrthantScev *Out) {
+  *Out = {kindOf(Expression), false, Expression->getExpressionSize(), nullptr, nullptr, nullptr, 0};
+  if (Out->Kind == OrthantScevKind::Other)
+    return;
+  Out->Ty = Expression->getType();
+  Out->Operands = Expression->operands().data();
+  Out->Count = Expression->operands().size();
+  if (auto *Nary = dyn_cast<SCEVNAryExpr>(Expression))
+    Out->NoSignedWrap = Nary->hasNoSignedWrap();
+  if (auto *Constant = dyn_cast<SCEVConstant>(Expression))
+    Out->Subject = Constant->getValue();
+  else if (auto *Unknown = dyn_cast<SCEVUnknown>(Expression))
+    Out->Subject = Unknown->getValue();
+  else if (auto *Recurrence = dyn_cast<SCEVAddRecExpr>(Expression))
+    Out->Subject = Recurrence->getLoop()->getHeader();
+}
+
+void orthant_offset_range(OrthantUnit *Unit, Value *Pointer, int64_t *Ends) {
+  auto &Evolution = Unit->get<ScalarEvolutionAnalysis>();
+  auto Range = Evolution.getSignedRange(Evolution.removePointerBase(Evolution.getSCEV(Pointer)));
+  Ends[0] = Range.getSignedMin().getSExtValue();
+  Ends[1] = Range.getSignedMax().getSExtValue();
+}
+
+// Alias scopes hold within one iteration only, so of the accesses' tags just the types count.
+bool orthant_never_overlap(OrthantUnit *Unit, Instruction *A, Value *BaseOfA, Instruction *B,
+                           Value *BaseOfB) {
+  auto Anywhere = [](Instruction *Access, Value *Base) {
+    AAMDNodes Tags;
+    Tags.TBAA = Access->getMetadata(LLVMContext::MD_tbaa);
+    return MemoryLocation::getBeforeOrAfter(Base, Tags);
+  };
+  return Unit->get<AAManager>().isNoAlias(Anywhere(A, BaseOfA), Anywhere(B, BaseOfB));
+}
+
+bool orthant_safe_to_load(LoadInst *Load) {
+  return !Load->getFunction()->hasFnAttribute(Attribute::SanitizeAddress) &&
+         isDereferenceableAndAlignedPointer(Load->getPointerOperand(), Load->getType(),
+                                            Load->getAlign(), Load->getDataLayout());
+}
+
+void orthant_machine(OrthantUnit *Unit, OrthantMachine *Out) {
+  auto &Target = Unit->get<TargetIRAnalysis>();
+  auto &Library = Unit->get<TargetLibraryAnalysis>();
+  const DataLayout &Layout = Unit->F.getDataLayout();
+  Out->VectorBits = Target.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector);
+  Out->VectorRegisters = Target.getNumberOfRegisters(Target.getRegisterClassForType(true));
+  Out->PointerBits = std::min(Layout.getPointerSizeInBits(), Layout.getIndexSizeInBits(0));
+  Out->HasAllocator = Library.has(LibFunc_malloc) && Library.has(LibFunc_free);
+}
+
+void orthant_trace_begin(OrthantText Name) { timeTraceProfilerBegin(Name, StringRef()); }
+
+void orthant_trace_end() { timeTraceProfilerEnd(); }
+
+} // extern "C"

@@ -1,0 +1,102 @@
+// What LLVM knows about single instructions, and their vector forms.
+#include "shim.h"
+
+#include "llvm/Analysis/MemoryBuiltins.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Analysis/VectorUtils.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+struct OrthantFacts {
+  bool Volatile;
+  bool Atomic;
+  bool ReadsMemory;
+  bool WritesMemory;
+  // It returns, does not unwind, and may be duplicated and moved.
+  bool Tame;
+  bool Speculatable;
+  bool Widens;
+  bool Reassociates;
+  bool Allocates;
+  bool Frees;
+  // It calls the C library's function of that name.
+  bool IsLibraryCall;
+};
+
+static bool isScalarOperand(const Instruction *Original, unsigned Position) {
+  auto *Call = dyn_cast<IntrinsicInst>(Original);
+  return Call && isVectorIntrinsicWithScalarOpAtArg(Call->getIntrinsicID(), Position, nullptr);
+}
+
+static bool widens(const Instruction *Original) {
+  auto *Call = dyn_cast<IntrinsicInst>(Original);
+  if (!Call)
+    return isa<BinaryOperator, UnaryOperator, CmpInst, CastInst, SelectInst, FreezeInst>(Original);
+  return isTriviallyVectorizable(Call->getIntrinsicID()) && all_of(Call->args(), [&](auto &Use) {
+           return !isScalarOperand(Call, Use.getOperandNo()) || isa<Constant>(Use);
+         });
+}
+
+extern "C" {
+
+void orthant_facts(OrthantUnit *Unit, Instruction *Subject, OrthantFacts *Out) {
+  *Out = {};
+  Out->Volatile = Subject->isVolatile();
+  Out->Atomic = Subject->isAtomic();
+  Out->ReadsMemory = Subject->mayReadFromMemory();
+  Out->WritesMemory = Subject->mayWriteToMemory();
+  Out->Tame = Subject->willReturn() && !Subject->mayThrow() && !Subject->isEHPad();
+  Out->Speculatable = !Out->ReadsMemory && isSafeToSpeculativelyExecute(Subject);
+  Out->Widens = widens(Subject);
+  Out->Reassociates = isa<FPMathOperator>(Subject) && Subject->hasAllowReassoc();
+  if (auto *Call = dyn_cast<CallBase>(Subject)) {
+    auto &Library = Unit->get<TargetLibraryAnalysis>();
+    LibFunc Known;
+    Out->Tame &= Call->getCalledFunction() && !Call->isConvergent() && !Call->cannotDuplicate() &&
+                 !Call->hasOperandBundles() && !Call->isMustTailCall();
+    Out->Allocates = isAllocLikeFn(Call, &Library);
+    Out->Frees = !isAllocationFn(Call, &Library) && getFreedOperand(Call, &Library);
+    Out->IsLibraryCall = Library.getLibFunc(*Call, Known) && Library.has(Known) && !Call->isStrictFP();
+  }
+}
+
+// A copy on other operands. With `Lanes` above 1 they are vectors, and so is the copy.
+Value *orthant_copy(IRBuilder<> *Builder, Instruction *Original, Value *const *Operands,
+                    size_t Count, unsigned Lanes, bool KeepsFlags) {
+  SmallVector<Value *> Own(Operands, Operands + Count);
+  Type *Result = Lanes > 1 ? FixedVectorType::get(Original->getType(), Lanes) : Original->getType();
+  Instruction *Copy;
+  if (auto *Call = dyn_cast<IntrinsicInst>(Original); Call && Lanes > 1) {
+    SmallVector<Type *> Overloads;
+    Intrinsic::ID Which = Call->getIntrinsicID();
+    if (isVectorIntrinsicWithOverloadTypeAtArg(Which, -1, nullptr))
+      Overloads.push_back(Result);
+    for (unsigned Position = 0; Position < Count; ++Position) {
+      if (isScalarOperand(Call, Position))
+        Own[Position] = Call->getArgOperand(Position);
+      if (isVectorIntrinsicWithOverloadTypeAtArg(Which, Position, nullptr))
+        Overloads.push_back(Own[Position]->getType());
+    }
+    Copy = CallInst::Create(Intrinsic::getOrInsertDeclaration(Call->getModule(), Which, Overloads), Own);
+    Copy->copyIRFlags(Call);
+  } else {
+    Copy = Original->clone();
+    Copy->mutateType(Result);
+    for (unsigned Position = 0; Position < Count; ++Position)
+      Copy->setOperand(Position, Own[Position]);
+    Copy->dropUBImplyingAttrsAndUnknownMetadata({LLVMContext::MD_fpmath});
+  }
+  if (!KeepsFlags)
+    Copy->dropPoisonGeneratingAnnotations();
+  Builder->Insert(Copy);
+  bool HasLocations = Copy->getFunction() == Original->getFunction();
+  if (!HasLocations || Original->getDebugLoc())
+    Copy->setDebugLoc(HasLocations ? Original->getDebugLoc() : DebugLoc());
+  return Copy;
+}
+
+} // extern "C"

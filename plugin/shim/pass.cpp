@@ -1,0 +1,123 @@
+// The passes, their place in the pipelines, and the -mllvm options.
+#include "shim.h"
+
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Transforms/InstCombine/InstCombine.h"
+#include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Scalar/LICM.h"
+#include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Scalar/SimplifyCFG.h"
+
+using namespace llvm;
+
+enum class OrthantMode : int { Pipeline, Named, Print };
+
+struct OrthantHooks {
+  // Reports what is wrong with the options, if anything.
+  void (*Validate)(OrthantText Parameters, OrthantSink<OrthantText> Errors);
+  // Reports each function that it changed or created.
+  void (*Run)(OrthantUnit *, Function *, OrthantMode, OrthantText Parameters,
+              OrthantSink<Function *> Changed);
+  void (*SetOption)(OrthantText Name, OrthantText Value);
+};
+
+static OrthantHooks Hooks;
+
+static std::string problemWith(StringRef Parameters) {
+  std::string Problem;
+  auto Keep = [](void *To, OrthantText Text) { *static_cast<std::string *>(To) = StringRef(Text); };
+  Hooks.Validate(Parameters, {&Problem, Keep});
+  return Problem;
+}
+
+// Nothing of this kind runs between the vectorizer-start extension point and the vectorizer.
+static void cleanUp(Function &F, FunctionAnalysisManager &Analyses) {
+  FunctionPassManager Passes;
+  Passes.addPass(SROAPass(SROAOptions::PreserveCFG));
+  Passes.addPass(EarlyCSEPass());
+  Passes.addPass(InstCombinePass());
+  Passes.addPass(SimplifyCFGPass());
+  Passes.addPass(createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()), true));
+  Analyses.invalidate(F, PreservedAnalyses::none());
+  Passes.run(F, Analyses);
+}
+
+namespace {
+
+struct OrthantPass : PassInfoMixin<OrthantPass> {
+  OrthantMode Mode;
+  std::string Parameters;
+  std::string Problem = problemWith(Parameters);
+  bool Complained = false;
+
+  OrthantPass(OrthantMode Mode, StringRef Parameters = "") : Mode(Mode), Parameters(Parameters) {}
+  static StringRef name() { return "OrthantPass"; }
+
+  void printPipeline(raw_ostream &Out, function_ref<StringRef(StringRef)>) {
+    Out << "orthant" << (Parameters.empty() ? "" : "<" + Parameters + ">");
+  }
+
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) {
+    if (!Problem.empty()) {
+      if (!std::exchange(Complained, true))
+        F.getContext().emitError(Problem);
+      return PreservedAnalyses::all();
+    }
+    std::vector<Function *> Changed;
+    auto Keep = [](void *To, Function *Each) {
+      static_cast<std::vector<Function *> *>(To)->push_back(Each);
+    };
+    OrthantUnit Unit{F, Analyses};
+    Hooks.Run(&Unit, &F, Mode, StringRef(Parameters), {&Changed, Keep});
+    for (Function *Each : Changed)
+      cleanUp(*Each, Analyses);
+    return Changed.empty() ? PreservedAnalyses::all() : PreservedAnalyses::none();
+  }
+};
+
+struct OrthantPrinterPass : PassInfoMixin<OrthantPrinterPass> {
+  OrthantPass Pass{OrthantMode::Print};
+
+  static StringRef name() { return "OrthantPrinterPass"; }
+  static bool isRequired() { return true; }
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) {
+    return Pass.run(F, Analyses);
+  }
+};
+
+} // namespace
+
+static bool parsePass(StringRef Name, FunctionPassManager &Passes,
+                      ArrayRef<PassBuilder::PipelineElement>) {
+  if (Name == "print<orthant>") {
+    Passes.addPass(OrthantPrinterPass());
+    return true;
+  }
+  if (!Name.consume_front("orthant") ||
+      !(Name.empty() || (Name.consume_front("<") && Name.consume_back(">"))))
+    return false;
+  Passes.addPass(OrthantPass(OrthantMode::Named, Name));
+  return true;
+}
+
+extern "C" void orthant_register_passes(PassBuilder &Builder) {
+  Builder.registerPipelineParsingCallback(parsePass);
+  Builder.registerVectorizerStartEPCallback([](FunctionPassManager &Passes,
+                                               OptimizationLevel Level) {
+    if (Level.getSpeedupLevel() >= 2 && !Level.isOptimizingForSize())
+      Passes.addPass(OrthantPass(OrthantMode::Pipeline));
+  });
+  if (auto *Instrumentation = Builder.getPassInstrumentationCallbacks()) {
+    Instrumentation->addClassToPassName(OrthantPass::name(), "orthant");
+    Instrumentation->addClassToPassName(OrthantPrinterPass::name(), "print<orthant>");
+  }
+}
+
+extern "C" void orthant_set_hooks(OrthantHooks Given) { Hooks = Given; }
+
+// The texts must live as long as the process, as LLVM's options do.
+extern "C" void orthant_declare_option(OrthantText Flag, OrthantText Name, OrthantText Help) {
+  auto *Option = new cl::opt<std::string>(StringRef(Flag), cl::desc(Help), cl::ValueOptional);
+  Option->setCallback([Name](const std::string &Value) { Hooks.SetOption(Name, StringRef(Value)); });
+}

@@ -1,0 +1,66 @@
+// The changes to existing IR that the C API has no call for.
+#include "shim.h"
+
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+#include "llvm/Transforms/Utils/SSAUpdater.h"
+
+using namespace llvm;
+
+extern "C" {
+
+void orthant_add_loop_hint(OrthantUnit *Unit, BasicBlock *Header, OrthantText Name) {
+  addStringMetadataToLoop(Unit->get<LoopAnalysis>().getLoopFor(Header),
+                          StringRef(Name).str().c_str(), 1);
+}
+
+// A new block through which the edges from `From` reach `Block`.
+BasicBlock *orthant_split_edges(BasicBlock *Block, BasicBlock *const *From, size_t Count,
+                                OrthantText Name) {
+  BasicBlock *Between = SplitBlockPredecessors(Block, ArrayRef(From, Count), "");
+  Between->setName(StringRef(Name));
+  return Between;
+}
+
+// Makes the uses of `Original` see `Replacement` on the paths through `Block`.
+void orthant_merge_definitions(Instruction *Original, BasicBlock *Block, Value *Replacement) {
+  SSAUpdater Updater;
+  Updater.Initialize(Original->getType(), Original->getName());
+  Updater.AddAvailableValue(Original->getParent(), Original);
+  Updater.AddAvailableValue(Block, Replacement);
+  for (Use *Each : to_vector(make_pointer_range(Original->uses()))) {
+    auto *User = cast<Instruction>(Each->getUser());
+    if (isa<PHINode>(User) || User->getParent() != Original->getParent())
+      Updater.RewriteUse(*Each);
+  }
+  Updater.UpdateDebugValues(Original);
+}
+
+// A node that equals no other, with itself as its first operand if it has any.
+Metadata *orthant_distinct_node(LLVMContext *Context, Metadata *const *Operands, size_t Count,
+                                bool RefersToItself) {
+  SmallVector<Metadata *> All(RefersToItself, nullptr);
+  All.append(Operands, Operands + Count);
+  MDNode *Node = MDNode::getDistinct(*Context, All);
+  if (RefersToItself)
+    Node->replaceOperandWith(0, Node);
+  return Node;
+}
+
+void orthant_masked_store(IRBuilder<> *Builder, Value *Stored, Value *Pointer, unsigned Alignment,
+                          Value *Mask) {
+  Builder->CreateMaskedStore(Stored, Pointer, Align(Alignment), Mask);
+}
+
+void orthant_copy_target_attributes(Function *From, Function *To) {
+  for (Attribute Each : From->getAttributes().getFnAttrs())
+    if (Each.isStringAttribute() || Each.hasAttribute(Attribute::UWTable) ||
+        Each.hasAttribute(Attribute::SanitizeAddress) || Each.hasAttribute(Attribute::SanitizeThread) ||
+        Each.hasAttribute(Attribute::SanitizeMemory))
+      To->addFnAttr(Each);
+}
+
+} // extern "C"

@@ -1,0 +1,37 @@
+// What the shim's files share. The shim translates between LLVM's C++ and Rust; it decides nothing.
+// plugin/src/llvm/shim.rs declares the same structures and functions.
+#ifndef ORTHANT_SHIM_H
+#define ORTHANT_SHIM_H
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/IR/PassManager.h"
+
+#include <cstddef>
+
+// One function with its analyses.
+struct OrthantUnit {
+  llvm::Function &F;
+  llvm::FunctionAnalysisManager &Analyses;
+
+  template <class Analysis> typename Analysis::Result &get() {
+    return Analyses.getResult<Analysis>(F);
+  }
+};
+
+struct OrthantText {
+  const char *Data;
+  size_t Length;
+
+  OrthantText(llvm::StringRef Text) : Data(Text.data()), Length(Text.size()) {}
+  operator llvm::StringRef() const { return {Data, Length}; }
+};
+
+// Receives any number of results, one call each.
+template <class Item> struct OrthantSink {
+  void *Context;
+  void (*Put)(void *, Item);
+
+  void operator()(Item Value) const { Put(Context, Value); }
+};
+
+#endif

@@ -1,0 +1,346 @@
+//! Control flow and values. Variables and registers are stack slots, which SROA then promotes.
+
+use super::memory::Scopes;
+use crate::lift::{FINISHED, Lifted};
+use crate::llvm::{Block, Builder, Metadata, Opcode, Predicate, Type, Value};
+use orthant_core::driver::Plan;
+use orthant_core::int::Poly;
+use orthant_core::ir::{self, LoopId};
+use orthant_core::lower::{LoopKind, Register, Rvalue, Shape, Step, Temp};
+use orthant_core::options::Options;
+use orthant_core::target::Target;
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, HashMap};
+
+/// What all the functions that make up one new nest share.
+pub struct Nest<'a> {
+    pub lifted: &'a Lifted<'a>,
+    pub plan: &'a Plan,
+    pub target: &'a Target,
+    pub options: &'a Options,
+    pub fallback: Block,
+    iterations: &'a BTreeMap<LoopId, Value>,
+    pub params: RefCell<HashMap<u32, Value>>,
+    /// The block as allocated, and its aligned start.
+    pub heap: Cell<Option<(Value, Value)>>,
+    pub shared_stack: RefCell<BTreeMap<u32, Value>>,
+    pub scopes: RefCell<Scopes>,
+    /// The first square root, and a counter that is not zero once any has had a negative operand.
+    pub domain_error: Cell<Option<(Value, Value)>>,
+    pub helpers: RefCell<Vec<Value>>,
+}
+
+/// Emits into one function.
+pub struct Emitter<'a> {
+    pub nest: &'a Nest<'a>,
+    pub builder: Builder,
+    pub temps: HashMap<Temp, Value>,
+    variables: HashMap<u32, Value>,
+    registers: HashMap<Register, Value>,
+    pub own_stack: BTreeMap<u32, Value>,
+    /// Per vector length, the lanes in which a square root had a negative operand.
+    pub negative_roots: BTreeMap<(u32, u32), Value>,
+    /// Where those flags are cleared.
+    pub roots_start: Option<Value>,
+    /// The access group of the parallel loop that is being emitted.
+    pub group: Option<Metadata>,
+}
+
+impl<'a> Nest<'a> {
+    pub fn new(
+        lifted: &'a Lifted,
+        plan: &'a Plan,
+        iterations: &'a BTreeMap<LoopId, Value>,
+        fallback: Block,
+        target: &'a Target,
+        options: &'a Options,
+    ) -> Self {
+        let (params, heap, shared_stack, scopes, domain_error, helpers) = Default::default();
+        Self {
+            lifted,
+            plan,
+            target,
+            options,
+            fallback,
+            iterations,
+            params,
+            heap,
+            shared_stack,
+            scopes,
+            domain_error,
+            helpers,
+        }
+    }
+}
+
+impl<'a> Emitter<'a> {
+    pub fn new(nest: &'a Nest<'a>, function: Value) -> Self {
+        let (temps, variables, registers, own_stack, negative_roots) = Default::default();
+        Self {
+            nest,
+            builder: Builder::new(function),
+            temps,
+            variables,
+            registers,
+            own_stack,
+            negative_roots,
+            roots_start: None,
+            group: None,
+        }
+    }
+
+    /// The guard, from the block `guard` on, and the new loops. Returns the values used after the
+    /// region, each with its counterpart.
+    pub fn versions(&mut self, guard: Block) -> Vec<(Value, Value)> {
+        let (nest, code) = (self.nest, &self.nest.plan.code);
+        self.builder.move_before(nest.fallback.terminator());
+        self.trace("original");
+        guard.terminator().erase();
+        self.builder.move_to_end(guard);
+        self.builder.locate(nest.fallback.successors()[0].terminator());
+        self.steps(&code.guard);
+        let optimized = self.builder.new_block("orthant.optimized");
+        self.builder.jump(optimized);
+        self.builder.move_to_end(optimized);
+        self.trace("optimized");
+        self.open_memory();
+        self.watch_roots(&code.body);
+        self.steps(&code.body);
+        self.close_memory();
+        self.set_errno();
+        code.results
+            .iter()
+            .map(|(value, temp)| (nest.lifted.value(*value), self.temps[temp]))
+            .collect()
+    }
+
+    pub fn ty(&self, shape: Shape) -> Type {
+        let element = match shape.ty {
+            ir::Type::Int(bits) => self.builder.int(bits),
+            ir::Type::Pointer => self.builder.pointer(),
+            ir::Type::Float { id, .. } | ir::Type::Other { id, .. } => {
+                self.nest.lifted.numbered_type(id)
+            }
+        };
+        element.with_lanes(shape.lanes)
+    }
+
+    fn slot(&mut self, var: u32) -> Value {
+        *self
+            .variables
+            .entry(var)
+            .or_insert_with(|| self.builder.variable(self.builder.int(64), None))
+    }
+
+    pub fn is_set(&self, var: u32) -> bool {
+        self.variables.contains_key(&var)
+    }
+
+    pub fn get(&mut self, var: u32) -> Value {
+        let slot = self.slot(var);
+        self.builder.load(self.builder.int(64), slot, None)
+    }
+
+    pub fn set(&mut self, var: u32, value: Value) {
+        let slot = self.slot(var);
+        self.builder.store(value, slot, None);
+    }
+
+    fn register(&mut self, register: Register) -> Value {
+        let ty = self.ty(register.shape);
+        *self.registers.entry(register).or_insert_with(|| self.builder.variable(ty, None))
+    }
+
+    pub fn steps(&mut self, steps: &[Step]) {
+        steps.iter().for_each(|step| self.step(step));
+    }
+
+    fn step(&mut self, step: &Step) {
+        match step {
+            Step::Define(temp, rvalue) => {
+                let value = self.rvalue(rvalue);
+                self.temps.insert(*temp, value);
+            }
+            Step::Set(register, temp) => {
+                let slot = self.register(*register);
+                self.builder.store(self.temps[temp], slot, None);
+            }
+            Step::Store { address, value, mask } => {
+                self.store(address, self.temps[value], mask.map(|mask| self.temps[&mask]))
+            }
+            Step::Prefetch(address) => self.prefetch(address),
+            Step::Assign(var, value) => {
+                let value = self.index(value);
+                self.set(*var, value);
+            }
+            Step::Take(var, temp) => self.set(*var, self.temps[temp]),
+            Step::For {
+                var,
+                first,
+                last,
+                kind: LoopKind::Threads { thread, worthwhile },
+                body,
+                ..
+            } => {
+                self.on_threads(*var, [first, last], *thread, worthwhile, body);
+            }
+            Step::For { var, first, last, step, kind, body } => {
+                let ends = [first, last].map(|end: &Poly| self.index(end));
+                self.repeat(*var, ends, *step, kind, body);
+            }
+            Step::If { test, then, otherwise } => {
+                self.choose(self.temps[test], |own| own.steps(then), |own| own.steps(otherwise))
+            }
+            Step::Locate(value) => self.builder.locate(self.nest.lifted.value(*value)),
+            Step::Bind(index, temp) => {
+                // The original may never look at a value that is poison; the guard does.
+                self.nest.params.borrow_mut().insert(*index, self.builder.freeze(self.temps[temp]));
+            }
+            Step::Require { condition, bits, .. } => {
+                let holds = self.condition(condition, *bits);
+                self.require(holds);
+            }
+            Step::Allocate(bytes) => self.allocate(bytes),
+        }
+    }
+
+    /// Goes on if `holds`, else runs the original loops.
+    pub fn require(&mut self, holds: Value) {
+        let next = self.builder.new_block("orthant.guard");
+        self.builder.branch(holds, next, self.nest.fallback);
+        self.builder.move_to_end(next);
+    }
+
+    pub fn choose(
+        &mut self,
+        test: Value,
+        then: impl FnOnce(&mut Self),
+        otherwise: impl FnOnce(&mut Self),
+    ) {
+        let [yes, no, done] = ["orthant.then", "orthant.else", "orthant.done"]
+            .map(|name| self.builder.new_block(name));
+        self.builder.branch(test, yes, no);
+        self.builder.move_to_end(yes);
+        then(self);
+        self.builder.jump(done);
+        self.builder.move_to_end(no);
+        otherwise(self);
+        self.builder.jump(done);
+        self.builder.move_to_end(done);
+    }
+
+    pub fn repeat(
+        &mut self,
+        var: u32,
+        [first, last]: [Value; 2],
+        step: i128,
+        kind: &LoopKind,
+        body: &[Step],
+    ) {
+        let [header, done] =
+            ["orthant.loop", "orthant.done"].map(|name| self.builder.new_block(name));
+        self.set(var, first);
+        self.builder.branch(self.builder.compare(Predicate::LLVMIntSLE, first, last), header, done);
+        self.builder.move_to_end(header);
+        let group = (*kind == LoopKind::Inner { parallel: true })
+            .then(|| self.builder.distinct(&[], false));
+        let outer = std::mem::replace(&mut self.group, group);
+        self.steps(body);
+        self.group = outer;
+        let current = self.get(var);
+        let next = self.builder.exact(Opcode::LLVMAdd, current, current.ty().constant(step));
+        self.set(var, next);
+        let latch = self.builder.branch(
+            self.builder.compare(Predicate::LLVMIntSLE, next, last),
+            header,
+            done,
+        );
+        self.mark_loop(latch, kind, group);
+        self.builder.move_to_end(done);
+    }
+
+    /// `llvm.loop.vectorize.enable` is never set: it would license reassociation.
+    pub fn mark_loop(&self, latch: Value, kind: &LoopKind, group: Option<Metadata>) {
+        let builder = &self.builder;
+        let mut hints = vec![
+            builder.hint(FINISHED, &[builder.number(1)]),
+            builder.hint("llvm.loop.mustprogress", &[]),
+        ];
+        hints.extend(group.map(|group| builder.hint("llvm.loop.parallel_accesses", &[group])));
+        if !matches!(kind, LoopKind::Inner { .. }) {
+            hints.extend([
+                builder.hint("llvm.loop.unroll.disable", &[]),
+                builder.hint("llvm.loop.isvectorized", &[builder.number(1)]),
+            ]);
+        }
+        builder.attach(latch, "llvm.loop", builder.distinct(&hints, true));
+    }
+
+    fn rvalue(&mut self, rvalue: &Rvalue) -> Value {
+        let (lifted, builder) = (self.nest.lifted, &self.builder);
+        let each = |temps: &[Temp]| temps.iter().map(|temp| self.temps[temp]).collect::<Vec<_>>();
+        let like = |ty: ir::Type, model: Value| self.ty(Shape { ty, lanes: model.ty().lanes() });
+        match rvalue {
+            Rvalue::Constant(constant, ty) => {
+                self.ty(Shape { ty: *ty, lanes: 1 }).constant(*constant)
+            }
+            Rvalue::Outside(value) => lifted.value(*value),
+            Rvalue::Param(index) => self.nest.params.borrow()[index],
+            Rvalue::Iteration(of) => self.nest.iterations[of],
+            Rvalue::ErrnoAddress => self.errno_address().expect("the plan relies on it"),
+            Rvalue::ThreadCount => self.call("omp_get_max_threads", builder.int(32), &[]),
+            Rvalue::Index(value, ty) => {
+                let value = self.wrapping(value);
+                self.builder.resize(value, self.ty(Shape { ty: *ty, lanes: 1 }), true)
+            }
+            Rvalue::Wide(value, bits) => {
+                let value = self.exactly(value, *bits);
+                self.builder.resize(value, self.builder.int(64), true)
+            }
+            Rvalue::Test(condition) => self.condition(condition, 64),
+            Rvalue::Int(op, ty, operands) => {
+                self.integer_operation(*op, like(*ty, self.temps[&operands[0]]), &each(operands))
+            }
+            Rvalue::Copy { of, operands, keeps_flags } => {
+                let (original, operands) = (lifted.value(*of), each(operands));
+                let widened = operands
+                    .iter()
+                    .zip(original.operands())
+                    .find(|(own, theirs)| own.ty() != theirs.ty());
+                builder.copy(
+                    original,
+                    &operands,
+                    widened.map_or(1, |(own, _)| own.ty().lanes()),
+                    *keeps_flags,
+                )
+            }
+            Rvalue::Root(_, operand) => self.root(self.temps[operand]),
+            Rvalue::Reinterpret(temp, ty) => {
+                builder.cast(Opcode::LLVMBitCast, self.temps[temp], like(*ty, self.temps[temp]))
+            }
+            Rvalue::Select(test, then, otherwise) => {
+                builder.select(self.temps[test], self.temps[then], self.temps[otherwise])
+            }
+            Rvalue::Splat(temp, lanes) => {
+                builder.shuffle(builder.vector(&[self.temps[temp]; 2]), (0..*lanes).map(|_| 0))
+            }
+            Rvalue::Vector(temps) => builder.vector(&each(temps)),
+            Rvalue::Lane(temp, lane) => builder.lane(self.temps[temp], *lane),
+            Rvalue::Reverse(temp) => {
+                builder.shuffle(self.temps[temp], (0..self.temps[temp].ty().lanes()).rev())
+            }
+            Rvalue::Load(address, shape) | Rvalue::Panel(address, shape) => {
+                self.load(address, *shape)
+            }
+            Rvalue::Fetch(of, pointer) => builder.load(
+                lifted.value(*of).ty(),
+                self.temps[pointer],
+                Some(lifted.value(*of).alignment()),
+            ),
+            Rvalue::Get(register) => {
+                let slot = self.register(*register);
+                self.builder.load(self.ty(register.shape), slot, None)
+            }
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! Orthant as an LLVM pass plugin: lifts functions for the core, and emits what it plans.
+#![deny(unsafe_code)]
+
+mod emit;
+mod lift;
+mod llvm;
+mod machine;
+mod output;
+mod pass;
+mod settings;

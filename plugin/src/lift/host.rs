@@ -1,0 +1,123 @@
+//! LLVM's analyses, as the core asks for them.
+
+use super::Lifted;
+use crate::llvm::{Scev, ScevKind};
+use orthant_core::ir::{Expr, ExprKind, Host, IntOp, Kind, LoopId, Op, Type, ValueId};
+use std::rc::Rc;
+
+/// Larger expressions come from hashes and unrolled recurrences, not from subscripts.
+const LARGEST_EXPRESSION: u32 = 400;
+
+impl Lifted<'_> {
+    fn expr(&self, scev: Scev) -> Option<Rc<Expr>> {
+        if let Some(known) = self.exprs.borrow().get(&scev) {
+            return known.clone();
+        }
+        let expr = self.translate(scev);
+        self.exprs.borrow_mut().insert(scev, expr.clone());
+        expr
+    }
+
+    fn translate(&self, scev: Scev) -> Option<Rc<Expr>> {
+        let parts = scev.parts().filter(|parts| parts.size <= LARGEST_EXPRESSION)?;
+        let ty = Some(self.lift_type(parts.ty)).filter(|ty| ty.bits().is_some())?;
+        let operands =
+            parts.operands.iter().map(|&operand| self.expr(operand)).collect::<Option<Vec<_>>>()?;
+        let apply = |op| ExprKind::Apply(op, operands.clone());
+        let kind = match (parts.kind, &operands[..]) {
+            (ScevKind::Constant, _) => ExprKind::Constant(parts.subject.as_integer()?),
+            (ScevKind::Value, _) => ExprKind::Value(*self.value_ids.get(&parts.subject)?),
+            (ScevKind::Truncate, _) => apply(IntOp::Truncate),
+            (ScevKind::ZeroExtend, _) => apply(IntOp::Extend { signed: false }),
+            (ScevKind::SignExtend, _) => apply(IntOp::Extend { signed: true }),
+            (ScevKind::PointerToInt, _) => apply(IntOp::PointerToInt),
+            (ScevKind::Add, _) => apply(IntOp::Add),
+            (ScevKind::Mul, _) => apply(IntOp::Mul),
+            (ScevKind::UnsignedDivide, _) => apply(IntOp::Divide { signed: false }),
+            (kind @ (ScevKind::SignedMin | ScevKind::UnsignedMin), _) if ty != Type::Pointer => {
+                apply(IntOp::Min { signed: kind == ScevKind::SignedMin })
+            }
+            (kind @ (ScevKind::SignedMax | ScevKind::UnsignedMax), _) if ty != Type::Pointer => {
+                apply(IntOp::Max { signed: kind == ScevKind::SignedMax })
+            }
+            (ScevKind::Recurrence, [start, step]) => {
+                let over =
+                    self.function.blocks[self.block_ids[&parts.subject.as_block()]].innermost?;
+                ExprKind::Recurrence { start: start.clone(), step: step.clone(), over }
+            }
+            _ => return None,
+        };
+        Some(Rc::new(Expr { ty, kind, no_signed_wrap: parts.no_signed_wrap }))
+    }
+
+    /// The name of a source variable, or else the name in the IR up to the suffixes that passes add.
+    fn own_name(&self, id: ValueId) -> Option<String> {
+        let value = self.value(id);
+        let in_ir = value.name();
+        let stem = in_ir
+            .split('.')
+            .next()
+            .filter(|stem| !stem.is_empty() && !["indvars", "call", "arrayidx"].contains(stem));
+        value.variable_names().into_iter().find(|name| !name.is_empty()).or(stem.map(Into::into))
+    }
+}
+
+impl Host for Lifted<'_> {
+    fn evolution(&self, value: ValueId, scope: Option<LoopId>) -> Option<Rc<Expr>> {
+        let header = scope.map(|own| self.block(self.function.loops[own].header));
+        self.expr(self.unit.scev(self.value(value), header)?)
+    }
+
+    fn offset_range(&self, pointer: ValueId) -> (i128, i128) {
+        let [low, high] = self.unit.offset_range(self.value(pointer));
+        (low.into(), high.into())
+    }
+
+    fn never_overlap(&self, a: (ValueId, ValueId), b: (ValueId, ValueId)) -> bool {
+        self.unit
+            .never_overlap([a.0, a.1].map(|id| self.value(id)), [b.0, b.1].map(|id| self.value(id)))
+    }
+
+    fn safe_to_load(&self, load: ValueId) -> bool {
+        self.value(load).is_safe_to_load()
+    }
+
+    fn name(&self, id: ValueId) -> Option<String> {
+        let value = &self.function.values[id];
+        let derived = || match value.kind {
+            Kind::Input => {
+                let position = self
+                    .unit
+                    .function
+                    .arguments()
+                    .iter()
+                    .position(|&argument| argument == self.value(id))?;
+                Some(format!("arg{}", position + 1))
+            }
+            Kind::Load { .. } => self.name(self.evolution(value.operands[0], None)?.base()?),
+            Kind::Pure {
+                op: Op::Freeze | Op::Int(IntOp::Extend { .. } | IntOp::Truncate), ..
+            } => self.name(value.operands[0]),
+            _ => None,
+        };
+        self.own_name(id).or_else(derived)
+    }
+
+    fn counter_name(&self, of: LoopId) -> Option<String> {
+        let counts = |&&phi: &&ValueId| {
+            matches!(self.function.values[phi].kind, Kind::Phi(_))
+                && self.evolution(phi, Some(of)).is_some_and(
+                    |expr| matches!(expr.kind, ExprKind::Recurrence { over, .. } if over == of),
+                )
+        };
+        self.function.blocks[self.function.loops[of].header]
+            .values
+            .iter()
+            .filter(counts)
+            .find_map(|&phi| self.own_name(phi))
+    }
+
+    fn trace(&self, phase: Option<&str>) {
+        self.unit.trace(phase);
+    }
+}

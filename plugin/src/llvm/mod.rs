@@ -1,0 +1,16 @@
+//! Safe handles for LLVM: inkwell and llvm-sys where the C API has the call, the shim where not.
+//!
+//! A handle is valid for one run of the pass; none is kept beyond it.
+#![allow(unsafe_code)]
+
+mod builder;
+mod entry;
+mod shim;
+mod unit;
+mod value;
+
+pub use builder::{Builder, Metadata};
+pub use llvm_sys::{LLVMIntPredicate as Predicate, LLVMOpcode as Opcode, LLVMTypeKind as TypeKind};
+pub use shim::{Facts, Mode, ScevKind};
+pub use unit::{Scev, Unit, print};
+pub use value::{Block, Type, Value};

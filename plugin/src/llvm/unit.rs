@@ -1,0 +1,145 @@
+//! One function with the analyses of the pass manager. They hold until the IR is changed.
+
+use super::shim::{self, Facts, Field, Machine, ScevKind};
+use super::{Block, Type, Value};
+use std::mem::MaybeUninit;
+use std::ptr::null_mut;
+
+pub struct Unit {
+    pub(super) raw: shim::Unit,
+    pub function: Value,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Scev(shim::Scev);
+
+pub struct ScevParts {
+    pub kind: ScevKind,
+    pub no_signed_wrap: bool,
+    /// The number of nodes, counting shared ones each time.
+    pub size: u32,
+    pub ty: Type,
+    /// The constant, the unknown value, or the header of a recurrence's loop.
+    pub subject: Value,
+    pub operands: Vec<Scev>,
+}
+
+impl Scev {
+    /// `None` for the kinds that the shim does not translate.
+    pub fn parts(self) -> Option<ScevParts> {
+        let mut parts = MaybeUninit::uninit();
+        let shim::ScevParts { kind, no_signed_wrap, size, ty, subject, operands, count } = unsafe {
+            shim::orthant_scev_describe(self.0, parts.as_mut_ptr());
+            parts.assume_init()
+        };
+        let operands =
+            (0..count).map(|position| Scev(unsafe { *operands.add(position) })).collect();
+        (kind != ScevKind::Other).then_some(ScevParts {
+            kind,
+            no_signed_wrap,
+            size,
+            ty: Type(ty),
+            subject: Value(subject),
+            operands,
+        })
+    }
+}
+
+/// Writes to the host's error stream.
+pub fn print(text: &str) {
+    unsafe { shim::orthant_print(text.into()) }
+}
+
+impl Unit {
+    /// The depth of the deepest loop, counted up to 2.
+    pub fn loop_depth(&self) -> u32 {
+        unsafe { shim::orthant_loop_depth(self.raw) }
+    }
+
+    /// The headers of the loops around `block`, from the inside out.
+    pub fn loops_around(&self, block: Block) -> Vec<Block> {
+        shim::collect(|headers| unsafe { shim::orthant_loops_around(self.raw, block.0, headers) })
+    }
+
+    pub fn loop_hints(&self, header: Block) -> Vec<String> {
+        shim::collect(|names| unsafe { shim::orthant_loop_hints(self.raw, header.0, names) })
+    }
+
+    pub fn add_loop_hint(&self, header: Block, name: &str) {
+        unsafe { shim::orthant_add_loop_hint(self.raw, header.0, name.into()) }
+    }
+
+    /// The line and the column at which the loop starts, if they are known.
+    pub fn loop_position(&self, header: Block) -> Option<[u32; 2]> {
+        let mut position = [0; 2];
+        unsafe { shim::orthant_loop_position(self.raw, header.0, &mut position) };
+        (position[0] > 0).then_some(position)
+    }
+
+    pub fn scev(&self, value: Value, scope: Option<Block>) -> Option<Scev> {
+        let scev = unsafe {
+            shim::orthant_scev(self.raw, value.0, scope.map_or(null_mut(), |header| header.0))
+        };
+        (!scev.is_null()).then_some(Scev(scev))
+    }
+
+    pub fn offset_range(&self, pointer: Value) -> [i64; 2] {
+        let mut ends = [0; 2];
+        unsafe { shim::orthant_offset_range(self.raw, pointer.0, &mut ends) };
+        ends
+    }
+
+    /// Each side is an access and its base pointer.
+    pub fn never_overlap(&self, a: [Value; 2], b: [Value; 2]) -> bool {
+        unsafe { shim::orthant_never_overlap(self.raw, a[0].0, a[1].0, b[0].0, b[1].0) }
+    }
+
+    pub fn machine(&self) -> Machine {
+        let mut machine = Machine::default();
+        unsafe { shim::orthant_machine(self.raw, &mut machine) };
+        machine
+    }
+
+    pub fn facts(&self, instruction: Value) -> Facts {
+        let mut facts = Facts::default();
+        unsafe { shim::orthant_facts(self.raw, instruction.0, &mut facts) };
+        facts
+    }
+
+    pub fn trace(&self, phase: Option<&str>) {
+        match phase {
+            Some(name) => unsafe { shim::orthant_trace_begin(name.into()) },
+            None => unsafe { shim::orthant_trace_end() },
+        }
+    }
+
+    /// The texts of `fields` make the message; those with a key are also fields of the record.
+    pub fn remark(
+        &self,
+        passed: bool,
+        name: &str,
+        header: Block,
+        culprit: Option<Value>,
+        fields: &[(&str, String)],
+    ) {
+        let fields: Vec<_> =
+            fields.iter().map(|(key, text)| Field((*key).into(), text.as_str().into())).collect();
+        let culprit =
+            culprit.filter(|value| value.opcode().is_some()).map_or(null_mut(), |value| value.0);
+        unsafe {
+            shim::orthant_remark(
+                self.raw,
+                passed,
+                name.into(),
+                header.0,
+                culprit,
+                fields.as_ptr(),
+                fields.len(),
+            )
+        }
+    }
+
+    pub fn warn(&self, message: &str) {
+        unsafe { shim::orthant_warn(self.function.0, message.into()) }
+    }
+}

@@ -1,0 +1,366 @@
+//! Values, blocks and types.
+
+use super::{Opcode, Predicate, TypeKind, shim};
+use inkwell::attributes::{Attribute, AttributeLoc};
+use inkwell::values::FunctionValue;
+use llvm_sys::core::*;
+use llvm_sys::prelude::*;
+use llvm_sys::target::{LLVMGetModuleDataLayout, LLVMStoreSizeOfType};
+use std::ffi::CStr;
+
+#[repr(transparent)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Value(pub(super) LLVMValueRef);
+
+#[repr(transparent)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Block(pub(super) LLVMBasicBlockRef);
+
+#[repr(transparent)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Type(pub(super) LLVMTypeRef);
+
+impl From<LLVMBasicBlockRef> for Block {
+    fn from(raw: LLVMBasicBlockRef) -> Self {
+        Self(raw)
+    }
+}
+
+fn some(raw: LLVMValueRef) -> Option<Value> {
+    (!raw.is_null()).then_some(Value(raw))
+}
+
+impl Type {
+    pub fn kind(self) -> TypeKind {
+        unsafe { LLVMGetTypeKind(self.0) }
+    }
+
+    /// Of an integer type.
+    pub fn bits(self) -> u32 {
+        unsafe { LLVMGetIntTypeWidth(self.0) }
+    }
+
+    pub fn is_plain_pointer(self) -> bool {
+        self.kind() == TypeKind::LLVMPointerTypeKind
+            && unsafe { LLVMGetPointerAddressSpace(self.0) } == 0
+    }
+
+    /// 0 for a type without a fixed size.
+    pub fn store_bytes(self, function: Value) -> u64 {
+        let mut fields = vec![
+            std::ptr::null_mut();
+            if self.kind() == TypeKind::LLVMStructTypeKind {
+                unsafe { LLVMCountStructElementTypes(self.0) as usize }
+            } else {
+                0
+            }
+        ];
+        if !fields.is_empty() {
+            unsafe { LLVMGetStructElementTypes(self.0, fields.as_mut_ptr()) };
+        }
+        let scalable = matches!(
+            self.kind(),
+            TypeKind::LLVMScalableVectorTypeKind | TypeKind::LLVMTargetExtTypeKind
+        ) || fields.into_iter().any(|field| Type(field).store_bytes(function) == 0);
+        match scalable || unsafe { LLVMTypeIsSized(self.0) } == 0 {
+            true => 0,
+            false => unsafe {
+                LLVMStoreSizeOfType(
+                    LLVMGetModuleDataLayout(LLVMGetGlobalParent(function.0)),
+                    self.0,
+                )
+            },
+        }
+    }
+
+    /// 1 for a scalar.
+    pub fn lanes(self) -> u32 {
+        if self.kind() == TypeKind::LLVMVectorTypeKind {
+            unsafe { LLVMGetVectorSize(self.0) }
+        } else {
+            1
+        }
+    }
+
+    pub fn with_lanes(self, lanes: u32) -> Type {
+        if lanes > 1 { Type(unsafe { LLVMVectorType(self.0, lanes) }) } else { self }
+    }
+
+    pub fn array(self, length: u32) -> Type {
+        Type(unsafe { LLVMArrayType2(self.0, length.into()) })
+    }
+
+    pub fn zero(self) -> Value {
+        Value(unsafe { LLVMConstNull(self.0) })
+    }
+
+    pub fn poison(self) -> Value {
+        Value(unsafe { LLVMGetPoison(self.0) })
+    }
+
+    /// The integer, cut or sign-extended to this type; in each lane of a vector type.
+    pub fn constant(self, value: i128) -> Value {
+        if self.lanes() > 1 {
+            let mut lanes = vec![
+                Type(unsafe { LLVMGetElementType(self.0) }).constant(value).0;
+                self.lanes() as usize
+            ];
+            return Value(unsafe { LLVMConstVector(lanes.as_mut_ptr(), self.lanes()) });
+        }
+        let words: Vec<_> = (0..self.bits().div_ceil(64))
+            .map(|word| (value >> (64 * word).min(127)) as u64)
+            .collect();
+        Value(unsafe {
+            LLVMConstIntOfArbitraryPrecision(self.0, words.len() as u32, words.as_ptr())
+        })
+    }
+
+    pub fn real(self, value: f64) -> Value {
+        Value(unsafe { LLVMConstReal(self.0, value) })
+    }
+}
+
+impl Block {
+    pub fn instructions(self) -> impl Iterator<Item = Value> {
+        std::iter::successors(some(unsafe { LLVMGetFirstInstruction(self.0) }), |each| {
+            some(unsafe { LLVMGetNextInstruction(each.0) })
+        })
+    }
+
+    pub fn phis(self) -> impl Iterator<Item = Value> {
+        self.instructions().take_while(|each| each.opcode() == Some(Opcode::LLVMPHI))
+    }
+
+    pub fn terminator(self) -> Value {
+        Value(unsafe { LLVMGetBasicBlockTerminator(self.0) })
+    }
+
+    pub fn successors(self) -> Vec<Block> {
+        let end = self.terminator().0;
+        (0..unsafe { LLVMGetNumSuccessors(end) })
+            .map(|position| Block(unsafe { LLVMGetSuccessor(end, position) }))
+            .collect()
+    }
+
+    /// Without repetitions.
+    pub fn predecessors(self) -> Vec<Block> {
+        let mut found = Vec::new();
+        for block in Value(unsafe { LLVMBasicBlockAsValue(self.0) })
+            .users()
+            .into_iter()
+            .filter_map(Value::block)
+        {
+            if !found.contains(&block) {
+                found.push(block);
+            }
+        }
+        found
+    }
+
+    pub fn function(self) -> Value {
+        Value(unsafe { LLVMGetBasicBlockParent(self.0) })
+    }
+
+    /// A new block through which the edges from `from` reach this one.
+    pub fn split_edges(self, from: &[Block], name: &str) -> Block {
+        Block(unsafe {
+            shim::orthant_split_edges(self.0, from.as_ptr().cast(), from.len(), name.into())
+        })
+    }
+}
+
+impl Value {
+    pub fn ty(self) -> Type {
+        Type(unsafe { LLVMTypeOf(self.0) })
+    }
+
+    pub fn name(self) -> String {
+        let mut length = 0;
+        let start = unsafe { LLVMGetValueName2(self.0, &mut length) };
+        if length == 0 {
+            String::new()
+        } else {
+            String::from_utf8_lossy(unsafe { std::slice::from_raw_parts(start.cast(), length) })
+                .into()
+        }
+    }
+
+    /// The names of the source variables that hold it.
+    pub fn variable_names(self) -> Vec<String> {
+        shim::collect(|names| unsafe { shim::orthant_variable_names(self.0, names) })
+    }
+
+    /// The value of an integer constant of up to 64 bits, sign-extended.
+    pub fn as_integer(self) -> Option<i128> {
+        some(unsafe { LLVMIsAConstantInt(self.0) })?;
+        (self.ty().kind() == TypeKind::LLVMIntegerTypeKind && self.ty().bits() <= 64)
+            .then(|| unsafe { LLVMConstIntGetSExtValue(self.0) }.into())
+    }
+
+    pub fn users(self) -> Vec<Value> {
+        let non_null = |each: LLVMUseRef| (!each.is_null()).then_some(each);
+        let uses = std::iter::successors(non_null(unsafe { LLVMGetFirstUse(self.0) }), |&each| {
+            non_null(unsafe { LLVMGetNextUse(each) })
+        });
+        uses.map(|each| Value(unsafe { LLVMGetUser(each) })).collect()
+    }
+
+    /// `None` for anything but an instruction.
+    pub fn opcode(self) -> Option<Opcode> {
+        some(unsafe { LLVMIsAInstruction(self.0) })
+            .map(|_| unsafe { LLVMGetInstructionOpcode(self.0) })
+    }
+
+    pub fn block(self) -> Option<Block> {
+        self.opcode().map(|_| Block(unsafe { LLVMGetInstructionParent(self.0) }))
+    }
+
+    /// The function that an instruction or an argument belongs to.
+    pub fn owner(self) -> Option<Value> {
+        let of_argument = || {
+            some(unsafe { LLVMIsAArgument(self.0) })
+                .map(|_| Value(unsafe { LLVMGetParamParent(self.0) }))
+        };
+        self.block().map(Block::function).or_else(of_argument)
+    }
+
+    /// Of a call, only the arguments.
+    pub fn operands(self) -> Vec<Value> {
+        let count = match self.opcode() {
+            Some(Opcode::LLVMCall) => unsafe { LLVMGetNumArgOperands(self.0) },
+            _ => u32::try_from(unsafe { LLVMGetNumOperands(self.0) }).unwrap_or(0),
+        };
+        (0..count).map(|position| Value(unsafe { LLVMGetOperand(self.0, position) })).collect()
+    }
+
+    pub fn set_operand(self, position: usize, value: Value) {
+        unsafe { LLVMSetOperand(self.0, position as u32, value.0) }
+    }
+
+    pub fn is_block(self) -> bool {
+        unsafe { LLVMValueIsBasicBlock(self.0) != 0 }
+    }
+
+    pub fn as_block(self) -> Block {
+        Block(unsafe { LLVMValueAsBasicBlock(self.0) })
+    }
+
+    /// The function that a call names.
+    pub fn callee(self) -> Option<Value> {
+        some(unsafe { LLVMIsAFunction(LLVMGetCalledValue(self.0)) })
+    }
+
+    pub fn predicate(self) -> Predicate {
+        unsafe { LLVMGetICmpPredicate(self.0) }
+    }
+
+    pub fn alignment(self) -> u32 {
+        unsafe { LLVMGetAlignment(self.0) }
+    }
+
+    /// The indices of an `extractvalue`.
+    pub fn indices(self) -> Vec<u32> {
+        unsafe {
+            std::slice::from_raw_parts(LLVMGetIndices(self.0), LLVMGetNumIndices(self.0) as usize)
+        }
+        .to_vec()
+    }
+
+    /// The constant of each case of a `switch`.
+    pub fn cases(self) -> Vec<Value> {
+        (1..unsafe { LLVMGetNumSuccessors(self.0) })
+            .map(|successor| Value(unsafe { LLVMGetSwitchCaseValue(self.0, successor) }))
+            .collect()
+    }
+
+    /// The entries of a PHI.
+    pub fn incoming(self) -> Vec<(Block, Value)> {
+        let entry = |position| unsafe {
+            (
+                Block(LLVMGetIncomingBlock(self.0, position)),
+                Value(LLVMGetIncomingValue(self.0, position)),
+            )
+        };
+        (0..unsafe { LLVMCountIncoming(self.0) }).map(entry).collect()
+    }
+
+    pub fn add_incoming(self, mut from: Block, mut value: Value) {
+        unsafe { LLVMAddIncoming(self.0, &mut value.0, &mut from.0, 1) }
+    }
+
+    /// Makes the uses of this instruction see `replacement` on the paths through `block`.
+    pub fn merge_with(self, block: Block, replacement: Value) {
+        unsafe { shim::orthant_merge_definitions(self.0, block.0, replacement.0) }
+    }
+
+    /// Deletes an instruction that has no uses.
+    pub fn erase(self) {
+        unsafe { LLVMInstructionEraseFromParent(self.0) }
+    }
+
+    pub fn is_safe_to_load(self) -> bool {
+        unsafe { shim::orthant_safe_to_load(self.0) }
+    }
+}
+
+/// Methods of functions.
+impl Value {
+    fn as_function(self) -> FunctionValue<'static> {
+        unsafe { FunctionValue::new(self.0) }.expect("a function")
+    }
+
+    pub fn arguments(self) -> Vec<Value> {
+        (0..self.as_function().count_params())
+            .map(|position| Value(unsafe { LLVMGetParam(self.0, position) }))
+            .collect()
+    }
+
+    pub fn blocks(self) -> Vec<Block> {
+        self.as_function().get_basic_block_iter().map(|block| Block(block.as_mut_ptr())).collect()
+    }
+
+    pub fn entry(self) -> Block {
+        Block(unsafe { LLVMGetEntryBasicBlock(self.0) })
+    }
+
+    /// The blocks that can be reached, in reverse post-order.
+    pub fn blocks_in_order(self) -> Vec<Block> {
+        shim::collect(|blocks| unsafe { shim::orthant_blocks_in_order(self.0, blocks) })
+    }
+
+    pub fn has_attribute(self, name: &str) -> bool {
+        self.as_function()
+            .get_enum_attribute(AttributeLoc::Function, Attribute::get_named_enum_kind_id(name))
+            .is_some()
+    }
+
+    pub fn remove_attribute(self, name: &str) {
+        self.as_function()
+            .remove_enum_attribute(AttributeLoc::Function, Attribute::get_named_enum_kind_id(name));
+    }
+
+    pub fn setting(self, key: &str) -> Option<String> {
+        let attribute = self.as_function().get_string_attribute(AttributeLoc::Function, key)?;
+        Some(attribute.get_string_value().to_string_lossy().into())
+    }
+
+    pub fn set_setting(self, key: &str, value: &str) {
+        let function = self.as_function();
+        function.add_attribute(
+            AttributeLoc::Function,
+            function.get_type().get_context().create_string_attribute(key, value),
+        );
+    }
+
+    pub fn target_triple(self) -> String {
+        unsafe { CStr::from_ptr(LLVMGetTarget(LLVMGetGlobalParent(self.0))) }
+            .to_string_lossy()
+            .into()
+    }
+
+    pub fn source_file(self) -> String {
+        let mut length = 0;
+        let start = unsafe { LLVMGetSourceFileName(LLVMGetGlobalParent(self.0), &mut length) };
+        String::from_utf8_lossy(unsafe { std::slice::from_raw_parts(start.cast(), length) }).into()
+    }
+}

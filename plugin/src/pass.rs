@@ -1,0 +1,45 @@
+//! One run of the pass on one function.
+
+use crate::lift::Lifted;
+use crate::llvm::{Mode, Unit, Value};
+use crate::{emit, machine, output, settings};
+use orthant_core::driver::Driver;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// Returns the functions that were changed or created.
+pub fn run(unit: &Unit, mode: Mode, parameters: &str) -> Vec<Value> {
+    let (function, depth, prints) = (unit.function, unit.loop_depth(), mode == Mode::Print);
+    let for_size = mode == Mode::Pipeline
+        && (function.has_attribute("optsize") || function.has_attribute("minsize"));
+    if depth == 0 || for_size {
+        return Vec::new();
+    }
+    let options = settings::options(parameters).expect("the pass does not run with bad options");
+    let Some(target) = machine::target(unit, &options) else { return Vec::new() };
+    if (depth < 2 && !options.force && !prints) || !options.selects(&[&function.name()]) {
+        return Vec::new();
+    }
+    // The driver turns a panic in a region into a remark; this is for those outside any region.
+    let planned = catch_unwind(AssertUnwindSafe(|| {
+        let lifted = Lifted::new(unit);
+        let outcomes = Driver {
+            function: &lifted.function,
+            host: &lifted,
+            target: &target,
+            options: &options,
+            prints,
+        }
+        .optimize();
+        output::report(&lifted, &outcomes, &options, prints);
+        (lifted, outcomes)
+    }));
+    let Ok((lifted, outcomes)) = planned else { return Vec::new() };
+    let plans: Vec<_> = outcomes.into_iter().filter_map(|outcome| outcome.result.ok()).collect();
+    if plans.is_empty() || prints {
+        return Vec::new();
+    }
+    unit.trace(Some("Orthant emit"));
+    let changed = emit::apply(&lifted, &plans, &target, &options);
+    unit.trace(None);
+    changed
+}

@@ -1,0 +1,207 @@
+//! The new code, as structured steps that the host translates one by one.
+//!
+//! Polynomials are evaluated in 64 bits unless a step says otherwise. Those in bounds and
+//! conditions are known not to overflow; those in addresses and values may wrap.
+
+use crate::int::{Cond, Poly};
+use crate::ir::{IntOp, LoopId, Type, ValueId};
+use crate::model::Reason;
+
+/// A value that is defined once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Temp(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Shape {
+    pub ty: Type,
+    /// 1 for a scalar.
+    pub lanes: u32,
+}
+
+/// A value that can be set again, private to the thread.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Register {
+    pub index: u32,
+    pub shape: Shape,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Base {
+    /// A pointer parameter, or a choice between two.
+    Pointer(Poly),
+    Computed(Temp),
+    /// The one block that the guard allocates, aligned to a cache line.
+    Heap,
+    Stack {
+        index: u32,
+        bytes: u32,
+        per_thread: bool,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Address {
+    pub base: Base,
+    pub offset: Poly,
+    pub align: u32,
+    /// Accesses of different classes never overlap where one of them writes.
+    pub class: u32,
+    /// It takes part in no dependence that the innermost loop carries.
+    pub independent: bool,
+}
+
+/// Operations work on vectors where their operands are vectors.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Rvalue {
+    Constant(i128, Type),
+    Outside(ValueId),
+    Param(u32),
+    Index(Poly, Type),
+    /// Evaluated with this many bits, then cut to 64.
+    Wide(Poly, u32),
+    Test(Cond),
+    Iteration(LoopId),
+    ErrnoAddress,
+    ThreadCount,
+    Int(IntOp, Type, Vec<Temp>),
+    /// Without `keeps_flags`, the copy promises nothing about overflow.
+    Copy {
+        of: ValueId,
+        operands: Vec<Temp>,
+        keeps_flags: bool,
+    },
+    Root(ValueId, Temp),
+    Reinterpret(Temp, Type),
+    Select(Temp, Temp, Temp),
+    Splat(Temp, u32),
+    Vector(Vec<Temp>),
+    Lane(Temp, u32),
+    Reverse(Temp),
+    Load(Address, Shape),
+    /// A load from a packed panel, which does not change while a register tile runs.
+    Panel(Address, Shape),
+    Fetch(ValueId, Temp),
+    Get(Register),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum LoopKind {
+    Outer,
+    /// Left to the host's vectorizer; `parallel` vouches for the `independent` accesses.
+    Inner {
+        parallel: bool,
+    },
+    /// Not to be vectorized or unrolled any further.
+    Final,
+    /// Iterations are handed out to threads if `worthwhile`; `thread` is each one's number.
+    Threads {
+        thread: u32,
+        worthwhile: Cond,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub enum Step {
+    Define(Temp, Rvalue),
+    Set(Register, Temp),
+    /// With a mask, only the lanes in which it is true.
+    Store {
+        address: Address,
+        value: Temp,
+        mask: Option<Temp>,
+    },
+    /// Asks for the line to be cached; the address need not be valid.
+    Prefetch(Address),
+    /// Sets a variable, which may be that of a running loop.
+    Assign(u32, Poly),
+    /// Sets a variable from a 64-bit integer.
+    Take(u32, Temp),
+    /// Both ends are included.
+    For {
+        var: u32,
+        first: Poly,
+        last: Poly,
+        step: i128,
+        kind: LoopKind,
+        body: Vec<Step>,
+    },
+    If {
+        test: Temp,
+        then: Vec<Step>,
+        otherwise: Vec<Step>,
+    },
+    /// What follows has the debug location of this instruction.
+    Locate(ValueId),
+    /// In the guard: gives a parameter its value.
+    Bind(u32, Temp),
+    /// In the guard: runs the original unless the condition, evaluated with this many bits, holds.
+    Require {
+        condition: Cond,
+        bits: u32,
+        reason: Reason,
+    },
+    /// Ends the guard: allocates the heap block, or runs the original if that fails.
+    Allocate(Poly),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Code {
+    pub guard: Vec<Step>,
+    pub body: Vec<Step>,
+    /// The values used after the region, as the body leaves them.
+    pub results: Vec<(ValueId, Temp)>,
+    /// The number of alias classes.
+    pub classes: u32,
+    /// The widest vector in bits.
+    pub vector_bits: u32,
+}
+
+impl Code {
+    pub fn walk<'s>(&'s self, visit: &mut dyn FnMut(&'s Step)) {
+        self.guard.iter().chain(&self.body).for_each(|step| step.walk(visit));
+    }
+}
+
+impl Step {
+    /// Calls `visit` on this step and on each one inside it.
+    pub fn walk<'s>(&'s self, visit: &mut dyn FnMut(&'s Step)) {
+        visit(self);
+        match self {
+            Step::For { body, .. } => body.iter().for_each(|step| step.walk(visit)),
+            Step::If { then, otherwise, .. } => {
+                then.iter().chain(otherwise).for_each(|step| step.walk(visit))
+            }
+            _ => {}
+        }
+    }
+
+    /// The polynomials that the step itself evaluates, each with whether it must not overflow.
+    pub fn polys(&self) -> Vec<(&Poly, bool)> {
+        match self {
+            Step::Define(_, Rvalue::Load(address, _) | Rvalue::Panel(address, _))
+            | Step::Store { address, .. }
+            | Step::Prefetch(address) => match &address.base {
+                Base::Pointer(pointer) => vec![(pointer, false), (&address.offset, false)],
+                _ => vec![(&address.offset, false)],
+            },
+            Step::Define(_, Rvalue::Index(value, _)) => vec![(value, false)],
+            Step::Define(_, Rvalue::Test(condition)) => {
+                condition.polys().into_iter().map(|poly| (poly, true)).collect()
+            }
+            Step::Assign(_, value) => vec![(value, true)],
+            Step::For { first, last, kind, .. } => {
+                let worthwhile = if let LoopKind::Threads { worthwhile, .. } = kind {
+                    worthwhile.polys()
+                } else {
+                    Vec::new()
+                };
+                worthwhile
+                    .into_iter()
+                    .map(|poly| (poly, false))
+                    .chain([(first, true), (last, true)])
+                    .collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,228 @@
+//! The guard: parameters and requirements, each as early as it can be and no earlier than it may.
+//!
+//! Every condition is evaluated in as many bits as its largest intermediate value can need, so the
+//! guard cannot overflow.
+
+use super::code::{Rvalue, Step};
+use super::values::Instance;
+use super::writer::Writer;
+use crate::int::{Atom, Cond, Poly, bounds};
+use crate::ir::Type;
+use crate::limits::PARAMETER_MAGNITUDE;
+use crate::model::{Model, Node, Reason};
+use crate::options::Options;
+use crate::refusal::{Refusal, Result};
+use crate::schedule::{LEAST_WORK, Role, Schedule, linear};
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
+/// Fewer instances of the busiest statement do not repay the guard and the longer loop set-up.
+const LEAST_INSTANCES: i128 = 4096;
+const LEAST_INNER_LENGTH: i128 = 8;
+
+pub struct Thresholds {
+    /// The cheapest tests come first.
+    pub nest: Vec<Cond>,
+    pub threads: Cond,
+}
+
+/// The sizes below which the original loops, or a single thread, are faster.
+pub fn thresholds(model: &mut Model, schedule: &Schedule, options: &Options) -> Result<Thresholds> {
+    if options.force {
+        return Ok(Thresholds { nest: Vec::new(), threads: true.into() });
+    }
+    let statement = model.statements[schedule.busiest].clone();
+    let lengths = (0..statement.depth())
+        .map(|dim| Ok(bounds(&statement.domain, dim)?.length()))
+        .collect::<Result<Vec<_>>>()?;
+    let (_, path) = schedule
+        .tree
+        .paths()
+        .into_iter()
+        .find(|(own, _)| *own == schedule.busiest)
+        .expect("it is scheduled");
+    let kernel = path
+        .iter()
+        .find_map(|level| if let Role::Run(kernel) = &level.role { Some(kernel) } else { None });
+    let mut nest = Vec::new();
+    for level in &path {
+        let least = match (&level.role, kernel) {
+            (Role::Jam, Some(kernel)) => kernel.rows,
+            (Role::Lanes, Some(kernel)) => kernel.width,
+            (Role::Inner(carry), _) if carry.is_parallel() => LEAST_INNER_LENGTH,
+            _ => continue,
+        };
+        let own = linear(&level.row[&schedule.busiest], lengths.len())
+            .iter()
+            .rposition(|&factor| factor != 0);
+        nest.extend(
+            own.map(|dim| Cond::at_most(least, &lengths[dim]))
+                .filter(|test| test.as_bool().is_none()),
+        );
+    }
+    // Clamped, so that the product of all lengths stays small.
+    let at_least = |work: i128| {
+        let product = lengths.iter().fold(Poly::from(1), |product, length| {
+            Poly::min([
+                product * Poly::min([Poly::max([length.clone(), 0.into()]), work.into()]),
+                work.into(),
+            ])
+        });
+        Cond::at_most(work, product)
+    };
+    nest.push(at_least(LEAST_INSTANCES));
+    if nest.iter().any(|test| test.as_bool() == Some(false)) {
+        return Err(Refusal::new(crate::refusal::Kind::NoGain, "the loops are too short to gain"));
+    }
+    Ok(Thresholds { nest, threads: at_least(LEAST_WORK as i128) })
+}
+
+fn params_in<'p>(polys: impl IntoIterator<Item = &'p Poly>) -> BTreeSet<u32> {
+    let found = RefCell::new(BTreeSet::new());
+    for poly in polys {
+        poly.mentions(&|atom| {
+            if let Atom::Param(index) = atom {
+                found.borrow_mut().insert(*index);
+            }
+            false
+        });
+    }
+    found.into_inner()
+}
+
+/// What the guard has done so far.
+#[derive(Default)]
+struct Progress {
+    started: BTreeSet<u32>,
+    bound: BTreeSet<u32>,
+    checked: BTreeSet<Cond>,
+}
+
+impl Writer<'_> {
+    pub fn guard(&mut self, worthwhile: &[Cond], body: &[Step]) -> Result<Vec<Step>> {
+        let mut used = params_in(&self.layout.heap_bytes);
+        for step in body {
+            step.walk(&mut |step| {
+                used.extend(params_in(step.polys().into_iter().map(|(poly, _)| poly)));
+                if let Step::Define(_, Rvalue::Param(index)) = step {
+                    used.insert(*index);
+                }
+            });
+        }
+        let mut progress = Progress::default();
+        self.body(|writer| {
+            for condition in worthwhile {
+                writer.require(condition, &Reason::Worthwhile, &mut progress)?;
+            }
+            for requirement in &writer.model.requirements {
+                writer.require(&requirement.condition, &requirement.reason, &mut progress)?;
+            }
+            used.iter().try_for_each(|&index| writer.bind(index, &mut progress))?;
+            writer
+                .layout
+                .heap_bytes
+                .iter()
+                .for_each(|bytes| writer.push(Step::Allocate(bytes.clone())));
+            Ok(())
+        })
+    }
+
+    fn require(
+        &mut self,
+        condition: &Cond,
+        reason: &Reason,
+        progress: &mut Progress,
+    ) -> Result<()> {
+        if condition.as_bool() == Some(true) || progress.checked.contains(condition) {
+            return Ok(());
+        }
+        params_in(condition.polys())
+            .into_iter()
+            .try_for_each(|index| self.bind(index, progress))?;
+        self.check(condition.clone(), reason.clone());
+        progress.checked.insert(condition.clone());
+        Ok(())
+    }
+
+    fn check(&mut self, condition: Cond, reason: Reason) {
+        let bits =
+            condition.polys().into_iter().map(|poly| self.bits_for(poly)).max().unwrap_or(64);
+        self.push(Step::Require { condition, bits, reason });
+    }
+
+    fn bits_for(&self, value: &Poly) -> u32 {
+        match value.magnitude(&|atom| self.magnitude(atom)) {
+            i128::MAX => 64 * (2 + factors(value)),
+            magnitude if magnitude > i64::MAX.into() => 128,
+            _ => 64,
+        }
+    }
+
+    fn bind(&mut self, index: u32, progress: &mut Progress) -> Result<()> {
+        if progress.bound.contains(&index) {
+            return Ok(());
+        } else if !progress.started.insert(index) {
+            return Err(Refusal::unsupported(
+                "a size is loaded under a condition on itself; load it in front of the nest",
+            ));
+        }
+        let (model, param) = (self.model, &self.model.params[index as usize]);
+        param
+            .needs
+            .iter()
+            .try_for_each(|need| self.require(&need.condition, &need.reason, progress))?;
+        for node in model.nodes.reachable([param.node]) {
+            match &model.nodes[node] {
+                Node::Param(inner) => self.bind(*inner, progress)?,
+                Node::Index(value, _) => params_in([value])
+                    .into_iter()
+                    .try_for_each(|inner| self.bind(inner, progress))?,
+                _ => {}
+            }
+        }
+        let within = |value: &Poly, limit: i128| {
+            Cond::all([Cond::at_most(-limit, value), Cond::at_most(value, limit)])
+        };
+        let limit = if param.bounded { PARAMETER_MAGNITUDE } else { i64::MAX.into() };
+        if let Node::Index(value, Type::INDEX) = &model.nodes[param.node] {
+            if value.reach(&|atom| self.magnitude(atom)) > limit {
+                self.check(within(value, limit), Reason::NoWrap);
+            }
+            let temp = self.define(Rvalue::Wide(value.clone(), self.bits_for(value)));
+            self.push(Step::Bind(index, temp));
+        } else {
+            let value = self.node(param.node, &mut Instance::scalar(usize::MAX, Vec::new()))?;
+            self.push(Step::Bind(index, value.temp));
+            if param.bounded {
+                self.push(Step::Require {
+                    condition: within(&Poly::param(index), limit),
+                    bits: 128,
+                    reason: Reason::NoWrap,
+                });
+            }
+        }
+        progress.bound.insert(index);
+        Ok(())
+    }
+}
+
+/// A bound on the 64-bit words that the terms of `poly` need, apart from their coefficients.
+fn factors(poly: &Poly) -> u32 {
+    let of_atom = |atom: &Atom| match atom {
+        Atom::Floor(dividend, _) => factors(dividend) + 1,
+        Atom::Min(all) | Atom::Max(all) => all.iter().map(factors).max().unwrap_or(0) + 1,
+        Atom::Select(select) => {
+            select
+                .0
+                .polys()
+                .into_iter()
+                .chain([&select.1, &select.2])
+                .map(factors)
+                .max()
+                .unwrap_or(0)
+                + 1
+        }
+        _ => 1,
+    };
+    poly.terms().map(|(monomial, _)| monomial.iter().map(of_atom).sum()).max().unwrap_or(0)
+}

@@ -1,0 +1,257 @@
+//! Loops that scan the statements' domains in the order of the schedule.
+//!
+//! Outer loops run over the rational shadow of what is inside them, so each statement appears once.
+//! Innermost loops come from isl's AST generator, with the outer variables as parameters; they and
+//! their conditions are exact.
+
+use super::code::{LoopKind, Step, Temp};
+use super::values::Instance;
+use super::writer::Writer;
+use crate::int::{Atom, Cond, Poly, function};
+use crate::ir::ValueId;
+use crate::isl::{self, Ast, Instances, Set};
+use crate::limits;
+use crate::refusal::{Refusal, Result};
+use crate::schedule::{Loop, Role, Tree};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+/// Splitting a loop at the bounds of more statements than this makes too much code.
+const MOST_SEPARATED: usize = 4;
+
+/// What is left to scan inside the loops written so far.
+#[derive(Clone)]
+pub struct Slice {
+    /// Per statement, its instances for the current values of the variables.
+    pub instances: BTreeMap<usize, Set>,
+    /// What is known about the parameters and variables.
+    pub context: Set,
+}
+
+/// A loop's range, inside a condition on the outer variables.
+pub struct Bounds {
+    pub guard: Cond,
+    pub first: Poly,
+    pub last: Poly,
+}
+
+/// Where `row` lies in the tile with the number `index`.
+pub fn in_tile(row: &Poly, tile: i128, index: Poly) -> Cond {
+    let start = index * tile;
+    match tile {
+        1 => Cond::zero(start - row),
+        _ => Cond::all([Cond::at_most(&start, row), Cond::less(row, start + tile)]),
+    }
+}
+
+impl Writer<'_> {
+    /// The whole body, and the results that it ends with.
+    pub fn nest(&mut self, tree: &Tree) -> Result<(Vec<Step>, Vec<(ValueId, Temp)>)> {
+        let instances = self
+            .model
+            .statements
+            .iter()
+            .map(|statement| statement.domain.clone())
+            .enumerate()
+            .collect();
+        let mut results = Vec::new();
+        let body = self.body(|writer| {
+            writer.push(Step::Assign(Self::THREAD, 0.into()));
+            writer.clear_panels()?;
+            writer.tree(tree, &Slice { instances, context: writer.model.context.clone() })?;
+            writer.forget();
+            for &(value, cell) in &writer.model.results {
+                results.push((
+                    value,
+                    writer
+                        .read(&writer.model.nodes[cell], &mut Instance::scalar(0, Vec::new()))?
+                        .temp,
+                ));
+            }
+            Ok(())
+        })?;
+        Ok((body, results))
+    }
+
+    pub fn tree(&mut self, tree: &Tree, slice: &Slice) -> Result<()> {
+        let level = match tree {
+            Tree::Leaf(_) => return self.scan(None, tree, slice),
+            Tree::Sequence(children) => {
+                return children.iter().try_for_each(|child| self.tree(child, slice));
+            }
+            Tree::Loop(level)
+                if level.tile == 1
+                    && !level.body.has_loops()
+                    && !matches!(level.role, Role::Threads) =>
+            {
+                return self.scan(Some(level), &level.body, slice);
+            }
+            Tree::Loop(level) => level,
+        };
+        let var = self.new_var();
+        let Some((bounds, inner)) = self.enter(level, var, slice)? else { return Ok(()) };
+        let kind = match level.role {
+            Role::Threads => LoopKind::Threads {
+                thread: Self::THREAD,
+                worthwhile: self.threads_worthwhile.clone(),
+            },
+            Role::Run(_) | Role::Jam => LoopKind::Final,
+            _ => LoopKind::Outer,
+        };
+        self.when(bounds.guard.clone(), |writer| {
+            writer.loops.push((level.clone(), var));
+            let body = writer.body(|writer| match &level.role {
+                Role::Run(kernel) => writer.run(kernel, &bounds.last, &inner),
+                _ => writer.tree(&level.body, &inner),
+            })?;
+            writer.loops.pop();
+            writer.push(Step::For {
+                var,
+                first: bounds.first.clone(),
+                last: bounds.last.clone(),
+                step: 1,
+                kind,
+                body,
+            });
+            Ok(())
+        })
+    }
+
+    /// The range of a loop over `var` and what is left inside it; `None` if that is nothing.
+    fn enter(&mut self, level: &Loop, var: u32, slice: &Slice) -> Result<Option<(Bounds, Slice)>> {
+        let (mut instances, mut shadow) = (BTreeMap::new(), Set::nothing(0).params());
+        for statement in level.body.statements() {
+            let here = in_tile(&level.row[&statement], level.tile, Poly::var(var))
+                .to_isl(self.model.statements[statement].depth());
+            let own = slice.instances[&statement].intersect(&here);
+            shadow = shadow.union(&own.params().remove_divs());
+            instances.insert(statement, own);
+        }
+        let shadow = shadow.intersect(&slice.context).coalesce().remove_divs();
+        if shadow.is_empty()? {
+            return Ok(None);
+        }
+        let hull = Set::from_basic_set(&shadow.simple_hull());
+        let counter = Atom::Var(var);
+        let split = |condition: Cond| {
+            let (lower, upper) = condition.bounds_on(&counter);
+            (
+                Cond::all(
+                    condition
+                        .conjuncts()
+                        .into_iter()
+                        .filter(|part| !part.mentions(&|atom| *atom == counter)),
+                ),
+                [lower, upper],
+            )
+        };
+        let (guard, sides) = split(Cond::from_isl(&hull.gist(&slice.context).remove_divs())?);
+        let mut ends = Vec::new();
+        for (side, bounds) in sides.into_iter().enumerate() {
+            // The tightest bound within a piece, and the loosest over the pieces that are not empty.
+            let (tightest, loosest, neutral): (fn(Vec<Poly>) -> Poly, fn(Vec<Poly>) -> Poly, i128) =
+                match side {
+                    0 => (Poly::max, Poly::min, 1 << 60),
+                    _ => (Poly::min, Poly::max, -(1 << 60)),
+                };
+            let mut pieces = vec![(Cond::from(true), bounds)];
+            if pieces[0].1.is_empty() {
+                let each = shadow.pieces()?.into_iter().map(|piece| {
+                    Cond::from_isl(&Set::from_basic_set(&piece).gist(&slice.context).remove_divs())
+                });
+                pieces = each
+                    .collect::<Result<Vec<_>>>()?
+                    .into_iter()
+                    .filter(|piece| piece.as_bool().is_none())
+                    .map(split)
+                    .map(|(guard, sides)| (guard, sides[side].clone()))
+                    .collect();
+            }
+            if pieces.is_empty() || pieces.iter().any(|(_, bounds)| bounds.is_empty()) {
+                return Err(Refusal::internal("a generated loop has no bound"));
+            }
+            self.confine(var, pieces.iter().flat_map(|(_, bounds)| bounds));
+            ends.push(loosest(
+                pieces
+                    .into_iter()
+                    .map(|(guard, bounds)| Poly::select(guard, tightest(bounds), neutral.into()))
+                    .collect(),
+            ));
+        }
+        let (last, first) = (ends.remove(1), ends.remove(0));
+        let context = slice.context.intersect(&hull).remove_redundancies();
+        Ok(Some((Bounds { guard, first, last }, Slice { instances, context })))
+    }
+
+    /// The statements of `leaves`, in the innermost loop `level` if there is one.
+    fn scan(&mut self, level: Option<&Rc<Loop>>, leaves: &Tree, slice: &Slice) -> Result<()> {
+        let statements = leaves.statements();
+        let schedule = |(position, statement): (i128, &usize)| {
+            let time = [
+                level.map_or(Poly::default(), |level| level.row[statement].clone()),
+                position.into(),
+            ];
+            function(self.model.statements[*statement].depth(), &time)
+                .intersect_domain(&slice.instances[statement])
+        };
+        let schedules: Vec<_> = (0..).zip(&statements).map(schedule).collect();
+        let kind = match level.map(|level| &level.role) {
+            Some(Role::Inner(carry)) => LoopKind::Inner { parallel: carry.is_parallel() },
+            _ => LoopKind::Final,
+        };
+        let atomic =
+            statements.len() > 1 && (kind == LoopKind::Final || statements.len() > MOST_SEPARATED);
+        let vars = [self.new_var(), self.new_var()];
+        let ast = isl::generate(&Instances {
+            schedules: &schedules,
+            vars: &vars,
+            context: &slice.context,
+            atomic,
+        })?;
+        self.ast(&ast, &statements, &|var| {
+            if var == vars[0] { kind.clone() } else { LoopKind::Final }
+        })
+    }
+
+    fn ast(
+        &mut self,
+        nodes: &[Ast],
+        statements: &[usize],
+        kind: &dyn Fn(u32) -> LoopKind,
+    ) -> Result<()> {
+        for node in nodes {
+            match node {
+                Ast::For { var, first, last, step, body } => {
+                    self.confine(*var, [first, last]);
+                    let body = self.body(|writer| writer.ast(body, statements, kind))?;
+                    self.push(Step::For {
+                        var: *var,
+                        first: first.clone(),
+                        last: last.clone(),
+                        step: *step,
+                        kind: kind(*var),
+                        body,
+                    });
+                }
+                Ast::If { condition, then, otherwise } => {
+                    self.choose(
+                        condition.clone(),
+                        |writer| writer.ast(then, statements, kind),
+                        |writer| writer.ast(otherwise, statements, kind),
+                    )?;
+                }
+                Ast::Instance { index, coordinates } => {
+                    if coordinates.iter().any(|each| {
+                        each.reach(&|atom| self.magnitude(atom)) > limits::ITERATOR_MAGNITUDE
+                    }) {
+                        return Err(Refusal::limit(
+                            "the counters of the new loops might not fit 64 bits",
+                        ));
+                    }
+                    self.instance(&Instance::scalar(statements[*index], coordinates.clone()))?;
+                }
+            }
+        }
+        Ok(())
+    }
+}

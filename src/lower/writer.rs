@@ -1,0 +1,167 @@
+//! Collects steps, and numbers equal values alike within straight-line code.
+
+use super::code::{Register, Rvalue, Shape, Step, Temp};
+use super::layout::Layout;
+use crate::int::{Atom, Cond, Poly};
+use crate::model::{ArrayId, Model};
+use crate::refusal::Result;
+use crate::schedule::Loop;
+use crate::storage::Folding;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+/// A scalar, or a vector with one lane per instance.
+#[derive(Clone, Copy, Debug)]
+pub struct Value {
+    pub temp: Temp,
+    pub wide: bool,
+}
+
+/// A cell, or a vector of cells, by the subscripts of its first and its second lane.
+#[derive(Clone, PartialEq)]
+pub struct Spot {
+    pub array: ArrayId,
+    pub first: Vec<Poly>,
+    pub second: Vec<Poly>,
+    pub shape: Shape,
+}
+
+pub struct Writer<'a> {
+    pub model: &'a Model<'a>,
+    pub layout: &'a Layout,
+    pub foldings: &'a [(ArrayId, Folding)],
+    pub threads_worthwhile: Cond,
+    pub vector_bits: u32,
+    /// The loops around the current step, with their variables.
+    pub loops: Vec<(Rc<Loop>, u32)>,
+    /// What memory is known to hold.
+    pub known: Vec<(Spot, Temp)>,
+    /// Cells that live in registers for now.
+    pub held: Vec<(Spot, Register)>,
+    pub locals: HashMap<(ArrayId, u32), Register>,
+    steps: Vec<Step>,
+    numbered: HashMap<Rvalue, Temp>,
+    /// A bound on the magnitude of each variable.
+    magnitudes: Vec<i128>,
+    count: u32,
+}
+
+impl<'a> Writer<'a> {
+    /// The variable that holds the number of the thread.
+    pub const THREAD: u32 = 0;
+
+    pub fn new(
+        model: &'a Model<'a>,
+        layout: &'a Layout,
+        foldings: &'a [(ArrayId, Folding)],
+        threads_worthwhile: Cond,
+    ) -> Self {
+        Self {
+            model,
+            layout,
+            foldings,
+            threads_worthwhile,
+            vector_bits: 0,
+            loops: Vec::new(),
+            known: Vec::new(),
+            held: Vec::new(),
+            locals: HashMap::new(),
+            steps: Vec::new(),
+            numbered: HashMap::new(),
+            magnitudes: vec![1 << 31],
+            count: 0,
+        }
+    }
+
+    pub fn new_var(&mut self) -> u32 {
+        self.magnitudes.push(0);
+        self.magnitudes.len() as u32 - 1
+    }
+
+    /// Notes that the variable stays between the least and the greatest of `values`.
+    pub fn confine<'p>(&mut self, var: u32, values: impl IntoIterator<Item = &'p Poly>) {
+        let reach = values.into_iter().map(|value| value.reach(&|atom| self.magnitude(atom))).max();
+        self.magnitudes[var as usize] = self.magnitudes[var as usize].max(reach.unwrap_or(0));
+    }
+
+    pub fn magnitude(&self, atom: &Atom) -> i128 {
+        match atom {
+            Atom::Param(index) => self.model.magnitude(*index),
+            Atom::Var(var) => self.magnitudes[*var as usize],
+            _ => i128::MAX,
+        }
+    }
+
+    pub fn register(&mut self, shape: Shape) -> Register {
+        self.count += 1;
+        Register { index: self.count, shape }
+    }
+
+    pub fn push(&mut self, step: Step) {
+        if matches!(step, Step::Assign(..) | Step::Take(..) | Step::For { .. }) {
+            self.forget();
+        }
+        self.steps.push(step);
+    }
+
+    /// Drops what is known about variables and memory.
+    pub fn forget(&mut self) {
+        self.numbered.clear();
+        self.known.clear();
+    }
+
+    pub fn define(&mut self, rvalue: Rvalue) -> Temp {
+        if let Some(&temp) = self.numbered.get(&rvalue) {
+            return temp;
+        }
+        self.count += 1;
+        if !matches!(rvalue, Rvalue::Load(..) | Rvalue::Get(_)) {
+            self.numbered.insert(rvalue.clone(), Temp(self.count));
+        }
+        self.steps.push(Step::Define(Temp(self.count), rvalue));
+        Temp(self.count)
+    }
+
+    /// The steps that `write` adds, as a block that runs at most once from here.
+    pub fn branch(&mut self, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<Vec<Step>> {
+        let (outer, numbered, known) =
+            (std::mem::take(&mut self.steps), self.numbered.clone(), self.known.clone());
+        write(self)?;
+        self.numbered.retain(|rvalue, temp| numbered.get(rvalue) == Some(temp));
+        self.known.retain(|entry| known.contains(entry));
+        Ok(std::mem::replace(&mut self.steps, outer))
+    }
+
+    /// The steps that `write` adds, as a block that may run many times.
+    pub fn body(&mut self, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<Vec<Step>> {
+        self.forget();
+        self.branch(write)
+    }
+
+    pub fn choose(
+        &mut self,
+        condition: Cond,
+        then: impl FnOnce(&mut Self) -> Result<()>,
+        otherwise: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        match condition.as_bool() {
+            Some(true) => then(self),
+            Some(false) => otherwise(self),
+            None => {
+                let test = self.define(Rvalue::Test(condition));
+                let step =
+                    Step::If { test, then: self.branch(then)?, otherwise: self.branch(otherwise)? };
+                self.push(step);
+                Ok(())
+            }
+        }
+    }
+
+    pub fn when(
+        &mut self,
+        condition: Cond,
+        then: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        self.choose(condition, then, |_| Ok(()))
+    }
+}

@@ -1,0 +1,268 @@
+//! Invariant values, computed again in front of the nest, loads included.
+
+use super::builder::Builder;
+use super::integers::not_affine;
+use super::{Node, NodeId, Reason, require};
+use crate::int::{Atom, Cond, Interval, Poly};
+use crate::ir::{Expr, ExprKind, IntOp, Kind, Op, SiteId, ValueId};
+use crate::isl::Set;
+use crate::refusal::{Refusal, Result};
+
+/// Memory that the guard reads and that the nest therefore must not write.
+#[derive(Clone)]
+pub struct Pinned {
+    pub load: ValueId,
+    pub base: ValueId,
+    pub param: u32,
+    pub address: Poly,
+    pub bytes: i128,
+    /// No store of the region can reach it.
+    pub stable: bool,
+    /// It is not loaded in the first iteration, so its condition has to wait for the loop bounds.
+    pub late: bool,
+}
+
+impl Builder<'_, '_> {
+    /// An expression as nodes, with `leaf` for the values that it does not see through.
+    pub fn expr_node(
+        &mut self,
+        expr: &Expr,
+        leaf: &mut dyn FnMut(&mut Self, ValueId) -> Result<NodeId>,
+    ) -> Result<NodeId> {
+        let node = match &expr.kind {
+            ExprKind::Constant(constant) => Node::Constant(*constant, expr.ty),
+            ExprKind::Value(value) => return leaf(self, *value),
+            ExprKind::Apply(op, operands) => {
+                let operands = operands.iter().map(|operand| self.expr_node(operand, leaf));
+                Node::Int(*op, expr.ty, operands.collect::<Result<_>>()?)
+            }
+            ExprKind::Recurrence { start, step, over } => {
+                let count = Node::Index(self.iteration(*over), step.ty);
+                let factors = vec![self.expr_node(step, leaf)?, self.model.nodes.add(count)];
+                let advance = match step.kind {
+                    ExprKind::Constant(1) => factors[1],
+                    _ => self.model.nodes.add(Node::Int(IntOp::Mul, step.ty, factors)),
+                };
+                match start.kind {
+                    ExprKind::Constant(0) => return Ok(advance),
+                    _ => {
+                        Node::Int(IntOp::Add, expr.ty, vec![self.expr_node(start, leaf)?, advance])
+                    }
+                }
+            }
+        };
+        Ok(self.model.nodes.add(node))
+    }
+
+    pub fn invariant_expr(&mut self, expr: &Expr) -> Result<NodeId> {
+        self.expr_node(expr, &mut Self::invariant)
+    }
+
+    pub fn outside(&mut self, value: ValueId) -> NodeId {
+        self.model.nodes.add(match self.function.values[value].kind {
+            Kind::Constant(constant) => Node::Constant(constant, self.function.values[value].ty),
+            _ => Node::Outside(value),
+        })
+    }
+
+    fn invariant(&mut self, id: ValueId) -> Result<NodeId> {
+        crate::isl::spend(1)?;
+        let (value, Some(place)) = (&self.function.values[id], self.graph.place(id)) else {
+            return Ok(self.outside(id));
+        };
+        let mut operands = || {
+            value
+                .operands
+                .iter()
+                .map(|&operand| self.invariant(operand))
+                .collect::<Result<Vec<_>>>()
+        };
+        let node = match value.kind {
+            Kind::Pure {
+                op: Op::Int(op @ (IntOp::Divide { .. } | IntOp::Remainder { .. })),
+                ..
+            } => Node::Int(op, value.ty, operands()?),
+            Kind::Pure { .. } => Node::Copy(id, operands()?),
+            Kind::Load { .. } => Node::Param(self.hoist(id, place.site)?),
+            _ => return self.invariant(self.graph.incoming(id)[0].1),
+        };
+        Ok(self.model.nodes.add(node))
+    }
+
+    /// The parameter that an invariant load has become, if any.
+    pub fn hoisted(&self, load: ValueId) -> Option<u32> {
+        self.pinned.iter().find(|pinned| pinned.load == load).map(|pinned| pinned.param)
+    }
+
+    pub fn base_of(&self, access: ValueId) -> Option<ValueId> {
+        self.evolution(self.function.pointer(access)?, self.graph.place(access)?.site).base()
+    }
+
+    fn writes_in_region(&self) -> Vec<ValueId> {
+        let values = self.graph.ids().flat_map(|site| self.graph.values(site)).copied();
+        values.filter(|&value| self.function.writes(value)).collect()
+    }
+
+    fn cannot_write(&self, write: ValueId, pinned: (ValueId, ValueId)) -> bool {
+        self.base_of(write).is_some_and(|base| self.host.never_overlap((write, base), pinned))
+    }
+
+    fn hoist(&mut self, load: ValueId, site: SiteId) -> Result<u32> {
+        if let Some(param) = self.hoisted(load) {
+            return Ok(param);
+        }
+        let (pointer, ty) = (self.function.values[load].operands[0], self.function.values[load].ty);
+        let base = self.base_of(load).ok_or_else(not_affine)?;
+        let writes = self.writes_in_region();
+        if !self.must_be_affine && writes.iter().any(|&write| self.base_of(write) == Some(base)) {
+            return Err(not_affine());
+        }
+        let address = self.integer(pointer, site)?.poly;
+        let twin = |other: &&Pinned| {
+            other.address == address && self.model.params[other.param as usize].ty == ty
+        };
+        let stable = writes.iter().all(|&write| self.cannot_write(write, (load, base)));
+        if let Some(twin) = self.pinned.iter().find(twin).cloned() {
+            self.pinned.push(Pinned { load, base, stable, late: false, ..twin });
+            return Ok(twin.param);
+        }
+        let pointer = self.invariant(pointer)?;
+        let node = self.model.nodes.add(Node::Fetch(load, pointer));
+        let name = self.describe(node);
+        let param = self.model.param(node, ty, |_| name);
+        let mut late = false;
+        if !self.host.safe_to_load(load) {
+            late = !self.secure(load, site, param)?;
+        }
+        self.pinned.push(Pinned { load, base, param, address, bytes: ty.bytes(), stable, late });
+        Ok(param)
+    }
+
+    /// The instances of `site` while the loops that it shares with `anchor` are in their first iteration.
+    fn first_instances(&self, site: SiteId, anchor: SiteId) -> Set {
+        let shared = self.graph.sites[site].loops[..self.graph.common_depth(site, anchor)]
+            .iter()
+            .enumerate();
+        let first = Cond::all(
+            shared.map(|(depth, own)| Cond::zero(Poly::iter(depth) - &self.control.starts[own])),
+        );
+        self.domain(site).intersect(&first.to_isl(self.graph.depth(site)))
+    }
+
+    /// Lets the guard load only what the original is sure to: the first iteration reaches the load,
+    /// and nothing on the way there wraps, leaves the nest or overwrites an earlier hoisted value.
+    /// Returns false if the first iteration never reaches it.
+    fn secure(&mut self, load: ValueId, site: SiteId, param: u32) -> Result<bool> {
+        let unsure = || {
+            Refusal::unsupported(
+                "a size or pointer is loaded only for some data; load it in front of the nest",
+            )
+            .at(load)
+        };
+        if !self.control.is_unconditional(self.graph.sites[site].leader) {
+            return Err(unsure());
+        }
+        let reached = self.first_instances(site, site).params().coalesce();
+        if reached.is_empty()? {
+            return if self.pinned.iter().all(|pinned| pinned.stable) {
+                Ok(false)
+            } else {
+                Err(unsure())
+            };
+        }
+        let mut needs = Vec::new();
+        require(&mut needs, Cond::from_isl(&reached)?, Reason::Loaded);
+        for obligation in
+            self.obligations.clone().iter().filter(|obligation| obligation.site <= site)
+        {
+            if !obligation.is_about_ending()
+                || self.graph.common_depth(obligation.site, site)
+                    < self.graph.depth(obligation.site)
+            {
+                let domain = self.first_instances(obligation.domain_site(self.graph), site);
+                require(
+                    &mut needs,
+                    self.sufficient(obligation, &domain, &mut None)?,
+                    obligation.reason.clone(),
+                );
+            }
+        }
+        let here = self.graph.place(load);
+        for write in
+            self.writes_in_region().into_iter().filter(|&write| self.graph.place(write) < here)
+        {
+            for pinned in self
+                .pinned
+                .clone()
+                .iter()
+                .filter(|pinned| !self.cannot_write(write, (pinned.load, pinned.base)))
+                .cloned()
+                .collect::<Vec<_>>()
+            {
+                let domain = self
+                    .first_instances(self.graph.place(write).expect("in the region").site, site);
+                if !domain.is_empty()? {
+                    let written = self.bytes_written(write, &domain)?.ok_or_else(unsure)?;
+                    require(&mut needs, apart(&written, &pinned.bytes_read()), Reason::Loaded);
+                }
+            }
+        }
+        if needs.iter().any(|need| need.condition.mentions(&|atom| *atom == Atom::Param(param))) {
+            return Err(unsure());
+        }
+        self.model.params[param as usize].needs = needs;
+        Ok(true)
+    }
+
+    /// Completes `secure` for the loads that only later iterations do, once the bounds are known.
+    pub fn secure_late_loads(&mut self) -> Result<()> {
+        for pinned in self.pinned.clone().into_iter().filter(|pinned| pinned.late) {
+            let site = self.graph.place(pinned.load).expect("in the region").site;
+            let mut needs = Vec::new();
+            require(&mut needs, Cond::from_isl(&self.domain(site).params())?, Reason::Loaded);
+            let earlier = |atom: &Atom| !matches!(atom, Atom::Param(index) if self.depends_on(*index, pinned.param));
+            needs.extend(
+                self.model
+                    .requirements
+                    .iter()
+                    .filter(|need| !need.condition.mentions(&|atom| !earlier(atom)))
+                    .cloned(),
+            );
+            let circular = needs.iter().any(|need| need.condition.mentions(&|atom| !earlier(atom)));
+            if circular
+                || self.pinned.iter().any(|other| !other.stable && other.param != pinned.param)
+            {
+                return Err(Refusal::unsupported("a size or pointer is loaded only in some iterations; load it in front of the nest").at(pinned.load));
+            }
+            self.model.params[pinned.param as usize].needs = needs;
+        }
+        Ok(())
+    }
+
+    /// Whether the guard must know the parameter `root` to compute the parameter `index`.
+    fn depends_on(&self, index: u32, root: u32) -> bool {
+        let param = &self.model.params[index as usize];
+        let depends =
+            |atom: &Atom| matches!(atom, Atom::Param(inner) if self.depends_on(*inner, root));
+        index == root
+            || param.needs.iter().any(|need| need.condition.mentions(&depends))
+            || self.model.nodes.reachable([param.node]).into_iter().any(|node| {
+                match &self.model.nodes[node] {
+                    Node::Param(inner) => self.depends_on(*inner, root),
+                    Node::Index(value, _) => value.mentions(&depends),
+                    _ => false,
+                }
+            })
+    }
+}
+
+impl Pinned {
+    pub fn bytes_read(&self) -> Interval {
+        Interval { low: self.address.clone(), high: self.address.clone() + (self.bytes - 1) }
+    }
+}
+
+/// Where two ranges of addresses share no byte.
+pub fn apart(a: &Interval, b: &Interval) -> Cond {
+    Cond::any([Cond::less(&a.high, &b.low), Cond::less(&b.high, &a.low)])
+}

@@ -1,0 +1,355 @@
+//! Machine integers as polynomials.
+//!
+//! A polynomial equals its machine value modulo 2^bits, which sums, products and truncations
+//! preserve. Only where the value itself matters (an extension, a comparison, a division) does it
+//! have to lie in the type's range; wrap flags prove that, or else the guard checks it.
+
+use super::builder::Builder;
+use super::obligations::Demand;
+use super::{Node, Reason};
+use crate::int::{Atom, Cond, Poly};
+use crate::ir::{Expr, ExprKind, IntOp, Kind, LoopId, Op, SiteId, Type, ValueId};
+use crate::isl::spend;
+use crate::refusal::{Refusal, Result};
+
+/// Below this width, wrapping is likely to be meant and is modelled exactly.
+pub const NARROW_BITS: u32 = 16;
+/// Larger factors belong to hashes, not to subscripts.
+const LARGEST_FACTOR: i128 = 1 << 40;
+/// Each exact minimum or maximum of parameters can double the pieces of a domain.
+const EXACT_EXTREMES: usize = 1;
+
+#[derive(Clone, Debug)]
+pub struct Integer {
+    pub poly: Poly,
+    pub bits: u32,
+    /// The polynomial is the value read as signed, not just congruent to it.
+    pub exact: bool,
+}
+
+pub fn not_affine() -> Refusal {
+    Refusal::unsupported(
+        "it is not an affine function of loop counters and of values fixed in the nest",
+    )
+}
+
+/// The representative of `value` modulo 2^bits in the signed or the unsigned range.
+pub fn wrapped(value: &Poly, bits: u32, signed: bool) -> Poly {
+    let bias = if signed { 1 << (bits - 1) } else { 0 };
+    (value.clone() + bias).modulo(1 << bits) - bias
+}
+
+/// The quotient rounded toward zero.
+pub fn truncating_quotient(dividend: &Poly, divisor: i128) -> Poly {
+    let (positive, negative) =
+        (dividend.floor(divisor.abs()), -(-dividend.clone()).floor(divisor.abs()));
+    Poly::select(Cond::non_negative(dividend.clone()), positive, negative) * divisor.signum()
+}
+
+impl Builder<'_, '_> {
+    pub fn integer(&mut self, value: ValueId, site: SiteId) -> Result<Integer> {
+        self.integer_of(&self.evolution(value, site), site)
+    }
+
+    pub fn integer_of(&mut self, expr: &Expr, site: SiteId) -> Result<Integer> {
+        spend(1)?;
+        let bits = expr.ty.bits().ok_or_else(not_affine)?;
+        let (poly, exact) = match &expr.kind {
+            ExprKind::Constant(constant) => (Poly::from(*constant), true),
+            ExprKind::Value(value) if self.is_invariant(*value) => return self.opaque(expr),
+            ExprKind::Value(value) => return self.instruction(*value, site),
+            ExprKind::Recurrence { start, step, over } => {
+                let (start, step) = (self.integer_of(start, site)?, self.integer_of(step, site)?);
+                (
+                    start.poly + step.poly * self.iteration(*over),
+                    expr.no_signed_wrap && start.exact && step.exact,
+                )
+            }
+            ExprKind::Apply(op, operands) => {
+                if self.is_invariant_expr(expr) && !self.sees_through(*op, expr, &operands[0])? {
+                    return self.opaque(expr);
+                }
+                let operands = operands.iter().map(|operand| self.integer_of(operand, site));
+                let operands = operands.collect::<Result<Vec<_>>>()?;
+                self.apply(*op, &operands, expr.no_signed_wrap, site)?
+            }
+        };
+        let tame = |(monomial, factor): (&Vec<Atom>, i128)| {
+            factor.abs() <= if monomial.is_empty() { 1 << 64 } else { LARGEST_FACTOR }
+        };
+        match poly.terms().all(tame) && poly.terms().count() <= 64 {
+            true => Ok(Integer { poly, bits, exact }),
+            false if self.is_invariant_expr(expr) => self.opaque(expr),
+            false => Err(not_affine()),
+        }
+    }
+
+    /// Whether an operation on invariant operands is modelled, rather than taken as a parameter.
+    fn sees_through(&mut self, op: IntOp, expr: &Expr, first: &Expr) -> Result<bool> {
+        Ok(match op {
+            IntOp::Add | IntOp::Mul | IntOp::PointerToInt => true,
+            IntOp::Extend { .. } => first.ty.bits() >= Some(32),
+            IntOp::Min { .. } | IntOp::Max { .. } => {
+                let node = self.invariant_expr(expr)?;
+                let ExprKind::Apply(_, operands) = &expr.kind else { unreachable!() };
+                let plain =
+                    operands.iter().all(|operand| !matches!(operand.kind, ExprKind::Apply(..)));
+                if plain && self.exact_extremes.len() < EXACT_EXTREMES {
+                    self.exact_extremes.push(node);
+                }
+                self.exact_extremes.contains(&node)
+            }
+            _ => false,
+        })
+    }
+
+    /// An invariant expression as one parameter.
+    pub fn opaque(&mut self, expr: &Expr) -> Result<Integer> {
+        let node = self.invariant_expr(expr)?;
+        let poly = match self.model.nodes[node] {
+            Node::Constant(constant, _) => constant.into(),
+            Node::Param(index) => self.bounded(index),
+            _ => {
+                let name = self.describe(node);
+                let index = self.model.param(node, expr.ty, |_| name);
+                self.bounded(index)
+            }
+        };
+        Ok(Integer { poly, bits: expr.ty.bits().ok_or_else(not_affine)?, exact: true })
+    }
+
+    fn bounded(&mut self, index: u32) -> Poly {
+        let param = &mut self.model.params[index as usize];
+        param.bounded = matches!(param.ty, Type::Int(41..));
+        Poly::param(index)
+    }
+
+    /// The number of the current iteration of a loop in or around the region.
+    pub fn iteration(&mut self, of: LoopId) -> Poly {
+        match self.graph.header(of) {
+            Some(header) => Poly::iter(self.graph.depth(header) - 1) - &self.control.starts[&of],
+            None => {
+                let node = self.model.nodes.add(Node::Iteration(of));
+                let name = self.describe(node);
+                let index = self.model.param(node, Type::INDEX, |_| name);
+                self.bounded(index)
+            }
+        }
+    }
+
+    fn apply(
+        &mut self,
+        op: IntOp,
+        operands: &[Integer],
+        no_signed_wrap: bool,
+        site: SiteId,
+    ) -> Result<(Poly, bool)> {
+        let polys = operands.iter().map(|operand| operand.poly.clone());
+        let exact = no_signed_wrap && operands.iter().all(|operand| operand.exact);
+        let mut values =
+            |signed| operands.iter().map(|each| self.value(each, signed, site)).collect::<Vec<_>>();
+        Ok(match op {
+            IntOp::Add => (polys.sum(), exact),
+            IntOp::Mul => {
+                let large =
+                    |poly: &Poly| poly.terms().any(|(_, factor)| factor.abs() > LARGEST_FACTOR);
+                let product = polys.fold(Some(Poly::from(1)), |product, factor| {
+                    product.filter(|product| !large(product)).map(|product| product * factor)
+                });
+                (product.ok_or_else(not_affine)?, exact)
+            }
+            IntOp::PointerToInt | IntOp::Truncate => (operands[0].poly.clone(), false),
+            IntOp::Equal => return Err(not_affine()),
+            IntOp::Extend { signed } => (values(signed).remove(0), true),
+            IntOp::Min { signed } => (Poly::min(values(signed)), signed),
+            IntOp::Max { signed } => (Poly::max(values(signed)), signed),
+            IntOp::Divide { signed } | IntOp::Remainder { signed } => {
+                let [dividend, divisor] = &values(signed)[..] else { return Err(not_affine()) };
+                let divisor = divisor
+                    .as_constant()
+                    .filter(|divisor| (1..=LARGEST_FACTOR).contains(&divisor.abs()));
+                let divisor = divisor.ok_or_else(not_affine)?;
+                let quotient = match signed && dividend.is_affine() {
+                    true => truncating_quotient(dividend, divisor),
+                    false => self.quotient(dividend, divisor, site)?,
+                };
+                match op {
+                    IntOp::Divide { .. } => (quotient, signed || divisor > 1),
+                    _ => (dividend.clone() - quotient * divisor, signed),
+                }
+            }
+        })
+    }
+
+    /// The quotient rounded down. A sum of multiples of strides is divided stride by stride, under
+    /// the requirement that each stride is divisible: Fortran counts its strides in bytes.
+    fn quotient(&mut self, dividend: &Poly, divisor: i128, site: SiteId) -> Result<Poly> {
+        if dividend.is_affine() {
+            return Ok(dividend.floor(divisor));
+        }
+        let mut dividend = dividend.clone();
+        while let Some(monomial) =
+            dividend.clone().terms().find(|(m, c)| m.len() > 1 && c % divisor != 0).map(|(m, _)| m)
+        {
+            let Atom::Param(stride) = monomial[0] else { return Err(not_affine()) };
+            let (whole, part) = (
+                Poly::param(stride),
+                self.model.abbreviate(Poly::param(stride).floor(divisor.abs())),
+            );
+            let Some(&Atom::Param(index)) = part.as_atom() else { return Err(not_affine()) };
+            let scaled = self.bounded(index) * divisor.abs();
+            self.demand(site, Demand::Holds(Cond::zero(whole - &scaled)), Reason::Divisible);
+            self.multiples.push((stride, index, divisor.abs()));
+            dividend = dividend.with(&Atom::Param(stride), &scaled);
+        }
+        match dividend.content() % divisor {
+            0 => Ok(dividend.floor(divisor.abs()) * divisor.signum()),
+            _ => Err(not_affine()),
+        }
+    }
+
+    /// The value of `integer`, read as signed or as unsigned.
+    pub fn value(&mut self, integer: &Integer, signed: bool, site: SiteId) -> Poly {
+        let (poly, bits) = (self.without_addresses(&integer.poly), integer.bits);
+        if signed && integer.exact {
+            return poly;
+        } else if poly.as_constant().is_some() || (bits < NARROW_BITS && poly.is_affine()) {
+            return wrapped(&poly, bits, signed);
+        }
+        let half = 1 << (bits - 1);
+        if !signed {
+            self.demand(site, Demand::Holds(Cond::non_negative(poly.clone())), Reason::NonNegative);
+        }
+        if !integer.exact {
+            self.demand_within(
+                &poly,
+                signed.then_some(-half),
+                if signed { half - 1 } else { 2 * half - 1 },
+                site,
+            );
+        }
+        poly
+    }
+
+    /// Addresses are too large to be bounded, but their differences are not.
+    pub fn without_addresses(&mut self, poly: &Poly) -> Poly {
+        let addresses = poly.filter(|monomial| monomial.iter().any(|atom| self.is_address(atom)));
+        if addresses.is_zero() || addresses.varies() {
+            return poly.clone();
+        }
+        let node = self.model.nodes.add(Node::Index(addresses.clone(), Type::INDEX));
+        let index = self.model.param(node, Type::INDEX, |model| {
+            format!("({})", addresses.text(&|atom| model.name(atom)))
+        });
+        poly.clone() - addresses + self.bounded(index)
+    }
+
+    pub fn is_address(&self, atom: &Atom) -> bool {
+        match atom {
+            Atom::Param(index) => self.model.params[*index as usize].ty == Type::Pointer,
+            Atom::Select(select) => select.1.as_atom().is_some_and(|atom| self.is_address(atom)),
+            _ => false,
+        }
+    }
+
+    /// `poly` with each product of parameters as a parameter of its own.
+    pub fn linearized(&mut self, poly: &Poly) -> Poly {
+        let products = poly.filter(|monomial| {
+            !monomial.iter().any(Atom::varies) && !Poly::term(monomial.clone(), 1).is_affine()
+        });
+        if products.is_zero() {
+            return poly.clone();
+        }
+        let scale =
+            products.content() * products.terms().next().map_or(1, |(_, factor)| factor.signum());
+        let product = self.model.abbreviate((products.clone() * scale.signum()).floor(scale.abs()));
+        let Some(&Atom::Param(index)) = product.as_atom() else { unreachable!() };
+        poly.clone() - products + self.bounded(index) * scale
+    }
+
+    /// A value that varies in the region and that ScalarEvolution does not see through.
+    fn instruction(&mut self, id: ValueId, site: SiteId) -> Result<Integer> {
+        let value = &self.function.values[id];
+        let bits = value.ty.bits().ok_or_else(not_affine)?;
+        let defined = self.graph.place(id).expect("a varying value is in the region").site;
+        let op = match value.kind {
+            Kind::Phi(_) => return self.phi(id, site),
+            Kind::Pure { op, .. }
+                if self.graph.common_depth(defined, site) == self.graph.depth(defined) =>
+            {
+                op
+            }
+            _ => return Err(not_affine()),
+        };
+        let operand =
+            |builder: &mut Self, position: usize| builder.integer(value.operands[position], site);
+        let (poly, exact) = match op {
+            _ if value.ty == Type::BOOL => {
+                (Poly::select(self.condition(id, site)?, (-1).into(), 0.into()), true)
+            }
+            // Flags say that an overflow gives poison, and `freeze` is there to make poison harmless.
+            Op::Freeze => (operand(self, 0)?.poly, false),
+            Op::Sub => (operand(self, 0)?.poly - operand(self, 1)?.poly, false),
+            Op::Int(op) => {
+                let operands = (0..value.operands.len()).map(|position| operand(self, position));
+                let operands = operands.collect::<Result<Vec<_>>>()?;
+                self.apply(op, &operands, false, site)?
+            }
+            Op::ShiftRight => {
+                let amount =
+                    operand(self, 1)?.poly.as_constant().filter(|amount| (0..40).contains(amount));
+                let shifted = operand(self, 0)?;
+                let shifted = self.value(&shifted, true, site);
+                (self.quotient(&shifted, 1 << amount.ok_or_else(not_affine)?, site)?, true)
+            }
+            Op::Select if value.ty != Type::Pointer => {
+                // The arm that is not taken may be poison, so its flags prove nothing.
+                let test = self.condition(value.operands[0], site)?;
+                (Poly::select(test, operand(self, 1)?.poly, operand(self, 2)?.poly), false)
+            }
+            _ => return Err(not_affine()),
+        };
+        Ok(Integer { poly, bits, exact })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::isl::Context;
+
+    /// Whether isl finds `function(x) = expected`.
+    fn isl_agrees(function: &Poly, x: i128, expected: i128) -> bool {
+        let at_x =
+            Cond::all([Cond::zero(Poly::iter(0) - x), Cond::zero(function.clone() - expected)]);
+        !at_x.to_isl(1).is_empty().unwrap()
+    }
+
+    #[test]
+    fn division_truncates_for_every_8_bit_pair() {
+        let _context = Context::new(u64::MAX);
+        for divisor in (-128..128).filter(|&divisor| divisor != 0) {
+            let quotient = truncating_quotient(&Poly::iter(0), divisor);
+            for x in -128..128 {
+                assert_eq!(quotient.at(&[x.into()]).as_constant(), Some(x / divisor));
+                assert!(divisor.abs() > 8 || isl_agrees(&quotient, x, x / divisor));
+            }
+        }
+    }
+
+    #[test]
+    fn wrapping_matches_casts_from_4_to_8_bits() {
+        let _context = Context::new(u64::MAX);
+        for bits in 4..=8 {
+            for x in -300_i128..300 {
+                let signed = (x << (128 - bits)) >> (128 - bits);
+                assert!(isl_agrees(&wrapped(&Poly::iter(0), bits, true), x, signed));
+                assert!(isl_agrees(
+                    &wrapped(&Poly::iter(0), bits, false),
+                    x,
+                    x & ((1 << bits) - 1)
+                ));
+            }
+        }
+    }
+}

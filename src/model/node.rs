@@ -1,0 +1,191 @@
+//! What statements compute: a shared graph of pure operations on array cells.
+
+use super::ArrayId;
+use crate::int::{Cond, Poly};
+use crate::ir::{Function, IntOp, Kind, LoopId, Op, Type, ValueId};
+use std::collections::{BTreeSet, HashMap};
+
+typed_index!(NodeId => Node, CellId => Cell);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Cell {
+    pub array: ArrayId,
+    pub subscripts: Vec<Poly>,
+    pub ty: Type,
+    pub align: u32,
+    /// For a data-dependent address, which may be any cell of the array and has no subscripts.
+    pub pointer: Option<NodeId>,
+}
+
+impl Cell {
+    /// A cell of storage that the new code owns.
+    pub fn owned(array: ArrayId, subscripts: Vec<Poly>, ty: Type) -> Self {
+        let align = 1 << ty.bytes().trailing_zeros().min(3);
+        Self { array, subscripts, ty, align, pointer: None }
+    }
+
+    pub fn map(&self, change: impl Fn(&Poly) -> Poly) -> Self {
+        Self { subscripts: self.subscripts.iter().map(change).collect(), ..self.clone() }
+    }
+
+    pub fn is_same_as(&self, other: &Cell) -> bool {
+        Self { align: other.align, ..self.clone() } == *other
+    }
+}
+
+/// Reads happen when the effect that uses them does.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Node {
+    Constant(i128, Type),
+    /// A value from outside the region.
+    Outside(ValueId),
+    Param(u32),
+    Index(Poly, Type),
+    /// The current iteration of a loop around the region, counted from 0.
+    Iteration(LoopId),
+    ErrnoAddress,
+    /// The most threads that a parallel loop can get.
+    ThreadCount,
+    Test(Cond),
+    /// Total: a division that would trap divides by 1.
+    Int(IntOp, Type, Vec<NodeId>),
+    /// An instruction of the region, on other operands.
+    Copy(ValueId, Vec<NodeId>),
+    /// The square root call, with the setting of errno put off until after the nest.
+    Root(ValueId, NodeId),
+    Reinterpret(NodeId, Type),
+    /// A choice that evaluates only the operand that it takes.
+    Gate(NodeId, NodeId, NodeId),
+    Read(CellId),
+    /// The load, done by the guard from this pointer.
+    Fetch(ValueId, NodeId),
+}
+
+/// Equal nodes and equal cells have equal ids.
+#[derive(Clone, Default)]
+pub struct Nodes {
+    nodes: Vec<Node>,
+    cells: Vec<Cell>,
+    node_ids: HashMap<Node, NodeId>,
+    cell_ids: HashMap<Cell, CellId>,
+}
+
+impl std::ops::Index<NodeId> for Nodes {
+    type Output = Node;
+    fn index(&self, id: NodeId) -> &Node {
+        &self.nodes[id]
+    }
+}
+
+impl std::ops::Index<CellId> for Nodes {
+    type Output = Cell;
+    fn index(&self, id: CellId) -> &Cell {
+        &self.cells[id]
+    }
+}
+
+impl Nodes {
+    pub fn add(&mut self, node: Node) -> NodeId {
+        *self.node_ids.entry(node).or_insert_with_key(|node| {
+            self.nodes.push(node.clone());
+            NodeId::new(self.nodes.len() - 1)
+        })
+    }
+
+    pub fn cell(&mut self, cell: Cell) -> CellId {
+        *self.cell_ids.entry(cell).or_insert_with_key(|cell| {
+            self.cells.push(cell.clone());
+            CellId::new(self.cells.len() - 1)
+        })
+    }
+
+    pub fn read(&mut self, cell: Cell) -> NodeId {
+        let cell = self.cell(cell);
+        self.add(Node::Read(cell))
+    }
+
+    pub fn truth(&mut self, truth: bool) -> NodeId {
+        self.add(Node::Constant(-i128::from(truth), Type::BOOL))
+    }
+
+    pub fn test(&mut self, condition: Cond) -> NodeId {
+        match condition.as_bool() {
+            Some(truth) => self.truth(truth),
+            None => self.add(Node::Test(condition)),
+        }
+    }
+
+    pub fn gate(&mut self, test: NodeId, then: NodeId, otherwise: NodeId) -> NodeId {
+        let truths = (self.truth(true), self.truth(false));
+        match self[test] {
+            Node::Constant(0, _) => otherwise,
+            Node::Constant(..) => then,
+            _ if then == otherwise => then,
+            _ if (then, otherwise) == truths => test,
+            _ => self.add(Node::Gate(test, then, otherwise)),
+        }
+    }
+
+    pub fn operands(&self, id: NodeId) -> Vec<NodeId> {
+        match &self[id] {
+            Node::Int(_, _, operands) | Node::Copy(_, operands) => operands.clone(),
+            Node::Root(_, operand) | Node::Reinterpret(operand, _) | Node::Fetch(_, operand) => {
+                vec![*operand]
+            }
+            Node::Gate(test, then, otherwise) => vec![*test, *then, *otherwise],
+            Node::Read(cell) => self[*cell].pointer.into_iter().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Every node that `roots` are computed from, operands first.
+    pub fn reachable(&self, roots: impl IntoIterator<Item = NodeId>) -> BTreeSet<NodeId> {
+        let (mut found, mut pending) = (BTreeSet::new(), Vec::from_iter(roots));
+        while let Some(id) = pending.pop() {
+            if found.insert(id) {
+                pending.extend(self.operands(id));
+            }
+        }
+        found
+    }
+
+    /// What the copied instruction does, where that is known.
+    pub fn op(&self, function: &Function, id: NodeId) -> Option<Op> {
+        match self[id] {
+            Node::Copy(value, _) => match function.values[value].kind {
+                Kind::Pure { op, .. } => Some(op),
+                _ => Some(Op::Call),
+            },
+            Node::Int(op, ..) => Some(Op::Int(op)),
+            Node::Root(..) => Some(Op::FloatDivide),
+            _ => None,
+        }
+    }
+
+    /// `root` with each read replaced by what `replacement` gives for its cell.
+    pub fn rewrite(&mut self, root: NodeId, replacement: &HashMap<CellId, NodeId>) -> NodeId {
+        let mut new = HashMap::new();
+        for id in self.reachable([root]) {
+            let each = |operands: &[NodeId]| operands.iter().map(|operand| new[operand]).collect();
+            let node = match self[id].clone() {
+                Node::Read(cell) if replacement.contains_key(&cell) => {
+                    self[replacement[&cell]].clone()
+                }
+                Node::Read(cell) => {
+                    let pointer = self[cell].pointer.map(|pointer| new[&pointer]);
+                    Node::Read(self.cell(Cell { pointer, ..self[cell].clone() }))
+                }
+                Node::Int(op, ty, operands) => Node::Int(op, ty, each(&operands)),
+                Node::Copy(value, operands) => Node::Copy(value, each(&operands)),
+                Node::Root(value, operand) => Node::Root(value, new[&operand]),
+                Node::Reinterpret(operand, ty) => Node::Reinterpret(new[&operand], ty),
+                Node::Gate(test, then, otherwise) => {
+                    Node::Gate(new[&test], new[&then], new[&otherwise])
+                }
+                leaf => leaf,
+            };
+            new.insert(id, self.add(node));
+        }
+        new[&root]
+    }
+}

@@ -1,0 +1,142 @@
+//! PHIs in addresses and conditions that are not plain counters.
+
+use super::Reason;
+use super::builder::Builder;
+use super::integers::{Integer, not_affine};
+use super::obligations::Demand;
+use crate::int::{Atom, Cond, Poly};
+use crate::ir::{Kind, SiteId, Type, ValueId};
+use crate::refusal::Result;
+
+impl Builder<'_, '_> {
+    pub(super) fn phi(&mut self, id: ValueId, site: SiteId) -> Result<Integer> {
+        let own = self.graph.place(id).ok_or_else(not_affine)?.site;
+        if let [(_, only)] = self.graph.incoming(id)[..] {
+            return self.integer(only, site);
+        } else if self.graph.headed_by(own).is_some() && self.is_reloaded(id, &mut Vec::new()) {
+            return self.steady_phi(id, own);
+        } else if self.graph.common_depth(own, site) < self.graph.depth(own) {
+            return Err(not_affine());
+        }
+        match self.graph.headed_by(own) {
+            Some(_) => self.swapped_pointer(id, own),
+            None => self.joined(id, own),
+        }
+    }
+
+    /// Whether the value is always a copy of something invariant, loaded again after each store.
+    fn is_reloaded(&mut self, id: ValueId, seen: &mut Vec<ValueId>) -> bool {
+        match self.function.values[id].kind {
+            _ if seen.contains(&id) => true,
+            Kind::Load { .. } => self.is_invariant(id),
+            Kind::Phi(_) if self.graph.place(id).is_some() => {
+                seen.push(id);
+                self.graph
+                    .incoming(id)
+                    .into_iter()
+                    .all(|(_, operand)| self.is_reloaded(operand, seen))
+            }
+            _ => false,
+        }
+    }
+
+    /// The value on entry. `check_steady_phis` requires the same of every back edge.
+    fn steady_phi(&mut self, id: ValueId, header: SiteId) -> Result<Integer> {
+        let entering: Vec<_> =
+            self.graph.incoming(id).into_iter().filter(|(from, _)| *from < header).collect();
+        let [(from, operand)] = entering[..] else { return Err(not_affine()) };
+        let finished = self.control.finished.contains(&header);
+        if !self.steady.contains(&id) {
+            self.steady.push(id);
+            if finished {
+                self.check_steady_phi(id)?;
+            }
+        }
+        self.integer(operand, from)
+    }
+
+    pub(super) fn check_steady_phi(&mut self, id: ValueId) -> Result<()> {
+        let header = self.graph.place(id).expect("a PHI of the region").site;
+        for (from, operand) in
+            self.graph.incoming(id).into_iter().filter(|(from, _)| *from >= header)
+        {
+            let (first, next) = (self.steady_phi(id, header)?, self.integer(operand, from)?);
+            self.demand_same(&first.poly, &next.poly, from)?;
+        }
+        Ok(())
+    }
+
+    fn demand_same(&mut self, a: &Poly, b: &Poly, site: SiteId) -> Result<()> {
+        let difference = self.without_addresses(&(a.clone() - b));
+        if difference.varies() {
+            return Err(not_affine());
+        }
+        self.demand(site, Demand::Holds(Cond::zero(difference)), Reason::Loaded);
+        Ok(())
+    }
+
+    /// One of two pointers that change places in every iteration.
+    fn swapped_pointer(&mut self, id: ValueId, header: SiteId) -> Result<Integer> {
+        let ends = |phi: ValueId| match self.graph.incoming(phi)[..] {
+            [(from, first), (_, next)]
+                if from < header && self.graph.place(phi)?.site == header =>
+            {
+                Some((from, first, next))
+            }
+            _ => None,
+        };
+        let (from, first, partner) = ends(id).ok_or_else(not_affine)?;
+        let (_, second, back) = ends(partner).ok_or_else(not_affine)?;
+        if back != id || self.function.values[id].ty != Type::Pointer {
+            return Err(not_affine());
+        }
+        let (first, second) = (self.integer(first, from)?.poly, self.integer(second, from)?.poly);
+        if [&first, &second]
+            .iter()
+            .any(|pointer| !matches!(pointer.as_atom(), Some(Atom::Param(_))))
+        {
+            return Err(not_affine());
+        }
+        let own = self.graph.headed_by(header).expect("a header");
+        let even = Cond::zero(self.iteration(own).modulo(2));
+        Ok(Integer { poly: Poly::select(even, first, second), bits: 64, exact: false })
+    }
+
+    /// A PHI that joins the arms of affine branches.
+    fn joined(&mut self, id: ValueId, site: SiteId) -> Result<Integer> {
+        let depth = self.graph.depth(site);
+        let mut arms = Vec::new();
+        for (from, operand) in self.graph.incoming(id) {
+            let scope = if self.graph.depth(from) > depth { site } else { from };
+            arms.push((from, self.integer(operand, scope)?));
+        }
+        let (bits, exact) = (arms[0].1.bits, arms.iter().all(|(_, arm)| arm.exact));
+        if self.is_reloaded(id, &mut Vec::new()) {
+            for (from, arm) in &arms[1..] {
+                self.demand_same(&arms[0].1.poly, &arm.poly, *from)?;
+            }
+            return Ok(arms.remove(0).1);
+        }
+        // Often one arm is only a simplified form of another.
+        'candidates: for (_, candidate) in &arms {
+            for (from, arm) in &arms {
+                let factors =
+                    (candidate.poly.clone() - &arm.poly).grouped_by(|atom| !atom.varies());
+                let agree = Cond::all(factors.into_values().map(Cond::zero));
+                if !agree.is_affine()
+                    || !self.arrival(*from, site)?.is_subset(&agree.to_isl(depth))?
+                {
+                    continue 'candidates;
+                }
+            }
+            return Ok(Integer { poly: candidate.poly.clone(), bits, exact });
+        }
+        let (_, last) = arms.pop().expect("a PHI has operands");
+        let mut poly = last.poly.clone();
+        for (from, arm) in arms {
+            let taken = self.taken(from, site)?.as_affine().ok_or_else(not_affine)?;
+            poly = Poly::select(taken, arm.poly - &last.poly, poly - &last.poly) + &last.poly;
+        }
+        Ok(Integer { poly, bits, exact })
+    }
+}

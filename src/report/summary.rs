@@ -1,0 +1,227 @@
+//! What was done to a nest and under which condition, in the user's names.
+
+use crate::int::{Atom, Poly};
+use crate::lower::{Code, Step};
+use crate::model::{Axis, LoopKey, Model, Node, Reason, Storage};
+use crate::schedule::{Loop, Role, Schedule};
+use std::rc::Rc;
+
+pub struct Summary {
+    /// Each starts with a verb.
+    pub changes: Vec<String>,
+    /// What the guard checks.
+    pub conditions: Vec<String>,
+    /// The estimated speed-up on large inputs.
+    pub gain: f64,
+}
+
+/// `a`, `a and b`, or `a, b and c`.
+fn listed(items: &[String]) -> String {
+    match items {
+        [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+fn distinct(items: impl IntoIterator<Item = String>) -> Vec<String> {
+    let mut kept = Vec::new();
+    items.into_iter().for_each(|item| kept.extend((!kept.contains(&item)).then_some(item)));
+    kept
+}
+
+impl Model<'_> {
+    /// What the user calls an iterator of the statement.
+    pub fn counter_name(&self, statement: usize, depth: usize) -> String {
+        let own = self.statements[statement].loops[depth];
+        let named = self.counter_names.iter().find(|(of, _)| LoopKey::Source(*of) == own);
+        named.map_or_else(|| format!("loop{}", depth + 1), |(_, name)| name.clone())
+    }
+
+    /// The sizes of an array as the export and the remarks give them; `*` is a size that does not matter.
+    pub fn sizes(&self, array: crate::model::ArrayId) -> Vec<String> {
+        let text = |size: &Poly| self.spelled_out(size).text(&|atom| self.name(atom));
+        match &self.arrays[array].storage {
+            Storage::Memory(memory) => {
+                let row = |pair: &[Poly]| match crate::model::divide(&pair[0], &pair[1]) {
+                    (length, rest) if rest.is_zero() => text(&length),
+                    _ => format!("({})/({})", text(&pair[0]), text(&pair[1])),
+                };
+                let choice = (memory.bases.len() > 1).then(|| "2".to_string());
+                choice
+                    .into_iter()
+                    .chain(["*".into()])
+                    .chain(memory.strides.windows(2).map(row))
+                    .collect()
+            }
+            Storage::Buffer(buffer) => {
+                let size = |axis: &Axis| {
+                    if let Axis::Whole(range) = axis { range.length() } else { axis.length() }
+                };
+                buffer.axes.iter().map(|axis| text(&size(axis))).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// `poly` with the parameters that only abbreviate others written out.
+    fn spelled_out(&self, poly: &Poly) -> Poly {
+        poly.substitute(&|atom| match atom {
+            Atom::Param(index) => match &self.nodes[self.params[*index as usize].node] {
+                Node::Index(value, _) => Some(self.spelled_out(value)),
+                _ => None,
+            },
+            _ => None,
+        })
+    }
+}
+
+/// What the loops around one statement do to it.
+fn loop_changes(model: &Model, statement: usize, path: &[&Rc<Loop>]) -> Vec<String> {
+    let depth = model.statements[statement].depth();
+    let iterators = |level: &Loop| {
+        (0..depth).filter(|&dim| level.row[&statement].has(&Atom::Iter(dim))).collect::<Vec<_>>()
+    };
+    let name =
+        |level: &Loop| iterators(level).last().map(|&dim| model.counter_name(statement, dim));
+    let names = |test: &dyn Fn(&Loop) -> bool| {
+        distinct(path.iter().filter(|level| test(level)).filter_map(|level| name(level)))
+    };
+    let kernel = path
+        .iter()
+        .find_map(|level| if let Role::Run(kernel) = &level.role { Some(kernel) } else { None });
+    let is_register_tile = |level: &Loop| {
+        let side = |other: &&Rc<Loop>| {
+            other.row == level.row
+                && kernel.is_some_and(|kernel| match other.role {
+                    Role::Jam => level.tile == kernel.rows,
+                    Role::Lanes => level.tile == kernel.width,
+                    _ => false,
+                })
+        };
+        path.iter().any(side)
+    };
+    let is_front =
+        |level: &Loop| level.row[&statement].mentions(&|atom| matches!(atom, Atom::Floor(..)));
+
+    let mut changes = Vec::new();
+    let order = names(&|level| level.tile == 1 && !is_front(level));
+    if order != distinct((0..depth).map(|dim| model.counter_name(statement, dim)))
+        && order.len() == depth
+    {
+        changes.push(format!("reordered the loops to ({})", order.join(", ")));
+    }
+    let mut add = |verb: &str, names: Vec<String>, rest: String| {
+        changes.extend((!names.is_empty()).then(|| format!("{verb} {}{rest}", listed(&names))))
+    };
+    add("skewed", names(&|level| iterators(level).len() > 1 && !is_front(level)), String::new());
+    add("tiled", names(&|level| level.tile > 1 && !is_register_tile(level)), String::new());
+    if let Some(kernel) = kernel.filter(|kernel| kernel.main.contains(&statement)) {
+        add(
+            "jammed",
+            names(&|level| matches!(level.role, Role::Jam)),
+            format!(" by {}", kernel.rows),
+        );
+        add(
+            "vectorized",
+            names(&|level| matches!(level.role, Role::Lanes)),
+            format!(" by {}", kernel.width),
+        );
+        let packed = model
+            .nodes
+            .reachable(kernel.packs.iter().map(|pack| pack.node))
+            .into_iter()
+            .filter_map(|node| match model.nodes[node] {
+                Node::Read(cell) => {
+                    Some(format!("'{}'", model.arrays[model.nodes[cell].array].name))
+                }
+                _ => None,
+            });
+        add("packed", distinct(packed), String::new());
+    }
+    add("threaded", names(&|level| matches!(level.role, Role::Threads)), String::new());
+    changes
+}
+
+fn storage_changes(model: &Model) -> Vec<String> {
+    let change = |array: crate::model::ArrayId| {
+        let Storage::Buffer(buffer) = &model.arrays[array].storage else { return None };
+        let mut sizes = model.sizes(array);
+        let contiguous = (!sizes.is_empty()).then(|| sizes.remove(buffer.contiguous));
+        let shape: String = sizes
+            .into_iter()
+            .chain(contiguous)
+            .filter(|size| size != "1")
+            .map(|size| format!("[{size}]"))
+            .collect();
+        match (buffer.expanded, shape.is_empty()) {
+            (true, true) => None,
+            (true, false) => Some(format!("expanded '{}' to {shape}", buffer.original)),
+            (false, true) => Some(format!("contracted '{}' to a register", buffer.original)),
+            (false, false) => Some(format!("contracted '{}' to {shape}", buffer.original)),
+        }
+    };
+    model.array_ids().filter_map(change).collect()
+}
+
+fn conditions(code: &Code) -> Vec<String> {
+    let reasons = code.guard.iter().filter_map(|step| match step {
+        Step::Require { reason, .. } => Some(reason),
+        Step::Allocate(_) => Some(&Reason::Memory),
+        _ => None,
+    });
+    let (mut overlapping, mut in_rows, mut others) = (Vec::new(), Vec::new(), Vec::new());
+    for reason in reasons {
+        match reason {
+            Reason::Disjoint(a, b) => overlapping.extend([format!("'{a}'"), format!("'{b}'")]),
+            Reason::InRow(array) => in_rows.push(format!("'{array}'")),
+            _ => others.push(reason.to_string()),
+        }
+    }
+    let overlap = (!overlapping.is_empty())
+        .then(|| format!("{} do not overlap where written", listed(&distinct(overlapping))));
+    let rows = (!in_rows.is_empty())
+        .then(|| format!("subscripts of {} stay in their rows", listed(&distinct(in_rows))));
+    overlap.into_iter().chain(rows).chain(distinct(others)).collect()
+}
+
+impl Summary {
+    pub fn new(model: &Model, schedule: &Schedule, code: &Code, notes: &[String]) -> Self {
+        let paths = schedule.tree.paths();
+        let deepest = model.statements.iter().map(|statement| statement.depth()).max().unwrap_or(0);
+        let (mut fused, mut distributed) = (false, false);
+        for ((a, ours), (b, theirs)) in paths
+            .iter()
+            .flat_map(|first| paths.iter().map(move |second| (first, second)))
+            .filter(|(a, b)| a.0 < b.0)
+        {
+            let shared: Vec<_> = ours
+                .iter()
+                .zip(theirs)
+                .take_while(|(x, y)| Rc::ptr_eq(x, y))
+                .map(|(level, _)| level)
+                .collect();
+            let common = model.statements[*a].common_depth(&model.statements[*b]);
+            let moving =
+                shared.iter().filter(|level| level.row[a].varies() && level.row[b].varies());
+            fused |= distinct(moving.map(|level| format!("{:?}", level.row[a]))).len() > common;
+            distributed |= shared.iter().filter(|level| level.tile == 1).count() < common;
+        }
+        let shape = [(distributed, "distributed the statements"), (fused, "fused loops")]
+            .into_iter()
+            .filter(|(done, _)| *done)
+            .map(|(_, words)| words.to_string());
+        let busy = paths.iter().filter(|(own, _)| {
+            *own == schedule.busiest || model.statements[*own].depth() == deepest
+        });
+        let mut changes = distinct(
+            shape
+                .chain(storage_changes(model))
+                .chain(busy.flat_map(|(own, path)| loop_changes(model, *own, path))),
+        );
+        if changes.is_empty() {
+            changes.push("regenerated the loops in their order".into());
+        }
+        changes.extend_from_slice(notes);
+        Self { changes, conditions: conditions(code), gain: schedule.gain }
+    }
+}

@@ -1,0 +1,406 @@
+//! The search for a schedule, from the outside in.
+//!
+//! At each level the statements are distributed as far as their dependences allow, and fused again
+//! where that is cheaper. isl gives each group a permutable band. Any order and any tiling of a
+//! band's rows is legal, so the cost model alone picks among them.
+
+use super::cost::Estimator;
+use super::graph::Graph;
+use super::profile::Touch;
+use super::tree::{Role, Row, Tree};
+use crate::int::Poly;
+use crate::isl::{Edge, spend};
+use crate::model::{ArrayId, CellId};
+use crate::refusal::Result;
+use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
+
+/// A tile size that stands for no loop at this level: the row is left to the levels below.
+const LATER: i128 = i128::MAX;
+/// Strips that hold the register tiles of any shape, and strips of a few rows.
+const WIDE_STRIP: i128 = 384;
+const NARROW_STRIP: i128 = 8;
+/// A more intricate schedule must be this much cheaper than a plainer one.
+const PLAINER_BONUS: f64 = 0.97;
+/// One evaluation of the cost model, per statement, in isl operations.
+const EVALUATION: usize = 40;
+
+/// The loops chosen so far, outermost first, each with its tile size.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Prefix(pub Vec<(Row, i128)>);
+
+impl Prefix {
+    /// The rows that have one value.
+    pub fn fixed(&self) -> Vec<Row> {
+        self.0.iter().filter(|(_, tile)| *tile == 1).map(|(row, _)| row.clone()).collect()
+    }
+
+    pub fn then(&self, loops: &[(Row, i128)]) -> Self {
+        Self([&self.0[..], loops].concat())
+    }
+
+    pub fn around(&self, body: Tree) -> Tree {
+        self.0
+            .iter()
+            .rev()
+            .fold(body, |body, (row, tile)| Tree::nest(row, *tile, Role::Outer, body))
+    }
+}
+
+/// Which components a level may try to fuse.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Fusion {
+    /// Those that share any large array.
+    Shared,
+    /// Those that share an array which fusion would contract.
+    Contracting,
+    None,
+}
+
+pub struct Search<'a> {
+    pub costs: &'a Estimator<'a>,
+    pub graph: Graph<'a>,
+    /// Without it, the search stops at distribution and interchange.
+    pub thorough: bool,
+    pub stable: HashMap<(usize, CellId, Vec<Row>), bool>,
+    plans: HashMap<(Vec<usize>, Prefix, Vec<Row>, Fusion), Tree>,
+}
+
+/// The cheapest tree so far.
+pub struct Best<'p> {
+    prefix: &'p Prefix,
+    pub found: Option<(f64, Tree)>,
+}
+
+impl<'p> Best<'p> {
+    pub fn new(prefix: &'p Prefix) -> Self {
+        Self { prefix, found: None }
+    }
+
+    /// Candidates come from the plainest to the most intricate.
+    pub fn offer(&mut self, costs: &Estimator, tree: Tree) -> Result<()> {
+        spend(EVALUATION * tree.statements().len())?;
+        let whole = self.prefix.around(tree.clone());
+        let cycles = costs.cycles(&whole, false);
+        log::trace!("{cycles:.3e} {}", super::outline(costs.model, &whole));
+        if self.found.as_ref().is_none_or(|(known, _)| cycles < known * PLAINER_BONUS) {
+            self.found = Some((cycles, tree));
+        }
+        Ok(())
+    }
+
+    pub fn tree(self) -> Tree {
+        self.found.expect("the first candidate is always taken").1
+    }
+}
+
+impl<'a> Search<'a> {
+    pub fn new(costs: &'a Estimator<'a>, graph: Graph<'a>, thorough: bool) -> Self {
+        Self { costs, graph, thorough, stable: HashMap::new(), plans: HashMap::new() }
+    }
+
+    /// The best schedule for `group` inside `prefix`. `known` are rows that are permutable for it.
+    pub fn plan(
+        &mut self,
+        group: &[usize],
+        prefix: &Prefix,
+        known: &[Row],
+        fusion: Fusion,
+    ) -> Result<Tree> {
+        // The order of the outer loops hardly bears on the best order of the inner ones.
+        let mut unordered = prefix.clone();
+        unordered.0.sort();
+        let key = (group.to_vec(), unordered, known.to_vec(), fusion);
+        if let Some(tree) = self.plans.get(&key) {
+            return Ok(tree.clone());
+        }
+        let components = self.graph.components(group, &prefix.fixed())?;
+        let mut parts = Vec::new();
+        for cluster in self.clusters(&components, fusion) {
+            parts.push(match cluster {
+                [only] => self.component(only, prefix, known)?,
+                _ => self.cluster(cluster, prefix, known, fusion)?,
+            });
+        }
+        self.plans.insert(key, Tree::sequence(parts.clone()));
+        Ok(Tree::sequence(parts))
+    }
+
+    /// The arrays that a statement gains by sharing with its neighbours.
+    fn attractions(
+        &self,
+        statement: usize,
+        fusion: Fusion,
+    ) -> impl Iterator<Item = (&CellId, &Touch)> {
+        let profile = &self.costs.profiles[statement];
+        profile.touches.iter().filter(move |(_, touch)| {
+            let streams = (0..profile.extents.len())
+                .filter(|&dim| touch.subscripts.iter().any(|(factors, _)| factors[dim] != 0));
+            let innermost = profile.extents.len().saturating_sub(touch.subscripts.len().max(1))
+                ..profile.extents.len();
+            match fusion {
+                Fusion::None => false,
+                _ if self.costs.foldable.contains_key(&touch.array) => true,
+                Fusion::Shared => {
+                    !innermost.is_empty() && !touch.irregular && streams.eq(innermost)
+                }
+                Fusion::Contracting => false,
+            }
+        })
+    }
+
+    /// The shortest runs of components that keep together what attracts each other.
+    fn clusters<'c>(&self, components: &'c [Vec<usize>], fusion: Fusion) -> Vec<&'c [Vec<usize>]> {
+        let arrays = |component: &Vec<usize>| {
+            component
+                .iter()
+                .flat_map(|&each| self.attractions(each, fusion))
+                .map(|(_, touch)| touch.array)
+                .collect()
+        };
+        let arrays: Vec<BTreeSet<ArrayId>> = components.iter().map(arrays).collect();
+        let (mut clusters, mut start, mut end) = (Vec::new(), 0, 0);
+        for (position, own) in arrays.iter().enumerate() {
+            end = end
+                .max(arrays.iter().rposition(|other| !other.is_disjoint(own)).unwrap_or(0))
+                .max(position);
+            if end == position {
+                clusters.push(&components[start..=end]);
+                start = end + 1;
+            }
+        }
+        clusters
+    }
+
+    /// Pairs of instances that read or write the same cell of a shared array.
+    fn affinity(&self, group: &[usize], fusion: Fusion) -> Vec<Edge> {
+        let model = self.costs.model;
+        let cells = |position: usize, cell: CellId| {
+            model.elements(&model.nodes[cell], model.statements[group[position]].depth())
+        };
+        let (mut edges, mut latest) = (Vec::new(), HashMap::new());
+        for (position, &statement) in group.iter().enumerate() {
+            for (&cell, touch) in self.attractions(statement, fusion) {
+                let unwritten = group.iter().all(|&each| {
+                    self.costs.profiles[each]
+                        .touches
+                        .values()
+                        .all(|other| other.array != touch.array || !other.writes)
+                });
+                match latest.insert(touch.array, (position, cell)) {
+                    Some((earlier, theirs)) if earlier != position && unwritten => {
+                        let common = model.statements[group[earlier]]
+                            .common_depth(&model.statements[statement]);
+                        let repeats = common.min(
+                            model.statements[statement]
+                                .depth()
+                                .saturating_sub(touch.subscripts.len()),
+                        );
+                        let same = cells(earlier, theirs)
+                            .apply_range(&cells(position, cell).reverse())
+                            .agreeing(repeats)
+                            .project_out_all_params();
+                        edges.extend([
+                            (earlier, position, same.clone()),
+                            (position, earlier, same.reverse()),
+                        ]);
+                    }
+                    _ => {}
+                }
+            }
+        }
+        edges
+    }
+
+    fn cluster(
+        &mut self,
+        cluster: &[Vec<usize>],
+        prefix: &Prefix,
+        known: &[Row],
+        fusion: Fusion,
+    ) -> Result<Tree> {
+        let mut group = cluster.concat();
+        group.sort_unstable();
+        let (fixed, mut best) = (prefix.fixed(), Best::new(prefix));
+        let weaker = if fusion == Fusion::Shared { Fusion::Contracting } else { Fusion::None };
+        let apart = self.plan(&group, prefix, known, weaker)?;
+        let tried = weaker != Fusion::None && self.clusters(cluster, weaker).len() == 1;
+        if tried || group.iter().all(|&statement| self.is_complete(&[statement], &fixed)) {
+            return Ok(apart);
+        }
+        best.offer(self.costs, apart)?;
+        let rows = match self.completing(&group, &fixed, known) {
+            Some(rows) => Some(rows),
+            None => {
+                let edges = self.affinity(&group, fusion);
+                self.graph.band(&group, &fixed, Some(&|| edges.clone()))?
+            }
+        };
+        if let Some(rows) = rows {
+            let rows = self.by_weight(&group, &fixed, &rows);
+            let (last, plain) = (rows.len() - 1, vec![1; rows.len()]);
+            let mut choices = vec![plain.clone()];
+            let ends: &[&[i128]] = match last {
+                0 => &[&[NARROW_STRIP], &[WIDE_STRIP]],
+                _ => &[
+                    &[1, LATER],
+                    &[1, WIDE_STRIP],
+                    &[NARROW_STRIP, LATER],
+                    &[WIDE_STRIP, WIDE_STRIP],
+                ],
+            };
+            choices.extend(ends.iter().map(|end| [&plain[end.len()..], end].concat()));
+            self.strips(&group, prefix, &rows, &choices, &mut best)?;
+        }
+        Ok(best.tree())
+    }
+
+    pub fn is_complete(&self, group: &[usize], rows: &[Row]) -> bool {
+        group.iter().all(|&statement| {
+            self.graph.rank(statement, rows) == self.costs.model.statements[statement].depth()
+        })
+    }
+
+    /// The useful ones of `rows`, if they leave no two instances of a statement at one time.
+    fn completing(&self, group: &[usize], fixed: &[Row], rows: &[Row]) -> Option<Vec<Row>> {
+        let rows = self.graph.useful(group, fixed, rows);
+        (!rows.is_empty() && self.is_complete(group, &[fixed, &rows].concat())).then_some(rows)
+    }
+
+    pub fn by_weight(&self, group: &[usize], fixed: &[Row], rows: &[Row]) -> Vec<Row> {
+        let all: Vec<_> = fixed.iter().chain(rows).map(|row| &**row).collect();
+        let mut weighed: Vec<_> = rows
+            .iter()
+            .enumerate()
+            .map(|(k, row)| (self.costs.weight(group, &all, fixed.len() + k), row.clone()))
+            .collect();
+        weighed.sort_by(|a, b| b.0.total_cmp(&a.0));
+        weighed.into_iter().map(|(_, row)| row).collect()
+    }
+
+    fn component(&mut self, group: &[usize], prefix: &Prefix, known: &[Row]) -> Result<Tree> {
+        let fixed = prefix.fixed();
+        let band = match self.completing(group, &fixed, known) {
+            _ if self.is_complete(group, &fixed) => None,
+            None => self.graph.band(group, &fixed, None)?,
+            rows => rows,
+        };
+        let Some(band) = band else { return self.as_written(group, prefix, 0) };
+        let (rows, mut best) = (self.by_weight(group, &fixed, &band), Best::new(prefix));
+        let complete = self.is_complete(group, &[&fixed[..], &rows].concat());
+        if rows.len() > 1 && (group.len() > 1 || !complete) {
+            // Only the first row, which is how a band skewed for tiling is also tried unskewed.
+            let first = [(band[0].clone(), 1)];
+            let body = self.plan(group, &prefix.then(&first), &[], Fusion::Shared)?;
+            best.offer(self.costs, self.wrap(prefix, &first, body)?)?;
+        }
+        if complete {
+            self.innermost_band(group, prefix, &rows, &mut best)?;
+            return Ok(best.tree());
+        }
+        let plain = vec![1; rows.len()];
+        let mut choices = vec![plain.clone()];
+        for later in (0..rows.len()).rev().take(3).filter(|_| rows.len() > 1) {
+            for size in [LATER, WIDE_STRIP, WIDE_STRIP / 8] {
+                choices.push(plain.clone());
+                choices.last_mut().expect("just added")[later] = size;
+            }
+        }
+        if rows.len() > 2 {
+            choices.push([&plain[2..], &[WIDE_STRIP, WIDE_STRIP]].concat());
+        }
+        self.strips(group, prefix, &rows, &choices, &mut best)?;
+        Ok(best.tree())
+    }
+
+    /// Offers, for each choice of tile sizes, those loops around the best schedule for the rest.
+    fn strips(
+        &mut self,
+        group: &[usize],
+        prefix: &Prefix,
+        rows: &[Row],
+        choices: &[Vec<i128>],
+        best: &mut Best,
+    ) -> Result<()> {
+        let complete = self.is_complete(group, &[&prefix.fixed()[..], rows].concat());
+        for sizes in choices {
+            let sized =
+                rows.iter().cloned().zip(sizes.iter().copied()).filter(|(_, size)| *size != LATER);
+            let mut loops = self.tiles(group, prefix, sized);
+            if loops.is_empty() || (!self.thorough && loops.iter().any(|(_, size)| *size > 1)) {
+                continue;
+            }
+            // Without a plain loop nothing has changed for the level below, so it has to distribute.
+            let fusion = if loops.iter().any(|(_, size)| *size == 1) {
+                Fusion::Shared
+            } else {
+                Fusion::None
+            };
+            let body =
+                self.plan(group, &prefix.then(&loops), if complete { rows } else { &[] }, fusion)?;
+            best.offer(self.costs, self.wrap(prefix, &loops, body.clone())?)?;
+            if !loops.is_sorted_by_key(|(_, size)| *size == 1) {
+                loops.sort_by_key(|(_, size)| *size == 1);
+                best.offer(self.costs, self.wrap(prefix, &loops, body)?)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The loops without the tiles that would hold a whole row.
+    pub fn tiles(
+        &self,
+        group: &[usize],
+        prefix: &Prefix,
+        loops: impl Iterator<Item = (Row, i128)>,
+    ) -> Vec<(Row, i128)> {
+        let needed = |(row, size): &(Row, i128)| {
+            let same =
+                |other: &Row| group.iter().all(|statement| other[statement] == row[statement]);
+            let short = |&statement: &usize| {
+                let profile = &self.costs.profiles[statement];
+                let factors = super::basis::linear(&row[&statement], profile.extents.len());
+                let mut moving = (0..factors.len()).filter(|&dim| factors[dim] != 0);
+                moving.clone().all(|dim| profile.constant[dim])
+                    && moving.by_ref().map(|dim| profile.extents[dim]).sum::<f64>() <= *size as f64
+            };
+            *size == 1
+                || !(prefix.0.iter().any(|(other, outer)| outer <= size && same(other))
+                    || group.iter().all(short))
+        };
+        loops.filter(needed).collect()
+    }
+
+    /// `body` inside `loops`, of which the last learns what it carries if it is innermost.
+    pub fn wrap(&mut self, prefix: &Prefix, loops: &[(Row, i128)], body: Tree) -> Result<Tree> {
+        Ok(match loops.split_last() {
+            Some(((row, 1), outer)) if !body.has_loops() => {
+                let carry =
+                    self.graph.carry(&body.statements(), &prefix.then(outer).fixed(), row)?;
+                Prefix(outer.to_vec()).around(Tree::nest(row, 1, Role::Inner(carry), body))
+            }
+            _ => Prefix(loops.to_vec()).around(body),
+        })
+    }
+
+    /// The statements in their original order, which is always legal, from the loop at `depth` in.
+    pub fn as_written(&mut self, group: &[usize], prefix: &Prefix, depth: usize) -> Result<Tree> {
+        let statements = &self.costs.model.statements;
+        let mut parts = Vec::new();
+        for part in group.chunk_by(|&a, &b| statements[a].common_depth(&statements[b]) > depth) {
+            if statements[part[0]].depth() == depth
+                || (part.len() == 1 && self.is_complete(part, &prefix.fixed()))
+            {
+                parts.push(Tree::Leaf(part[0]));
+                continue;
+            }
+            let level = [(
+                Rc::new(part.iter().map(|&statement| (statement, Poly::iter(depth))).collect()),
+                1,
+            )];
+            let body = self.as_written(part, &prefix.then(&level), depth + 1)?;
+            parts.push(self.wrap(prefix, &level, body)?);
+        }
+        Ok(Tree::sequence(parts))
+    }
+}
