@@ -101,7 +101,8 @@ macro_rules! handles {
                     #[link_name = concat!("isl_", $c, "_copy")]
                     fn copy(object: Raw) -> Raw;
                 }
-                unsafe { copy(self.0) }
+                // Not every type's copy function expects the null object.
+                if self.0 == 0 { 0 } else { unsafe { copy(self.0) } }
             }
         }
 

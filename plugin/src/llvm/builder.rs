@@ -1,6 +1,7 @@
 //! Builds instructions in one function.
 
 use super::{Block, Opcode, Predicate, Type, Value, shim};
+use inkwell::basic_block::BasicBlock;
 use llvm_sys::core::*;
 use llvm_sys::debuginfo::LLVMInstructionGetDebugLoc;
 use llvm_sys::prelude::*;
@@ -73,7 +74,7 @@ impl Builder {
     }
 
     pub fn move_to_end(&self, block: Block) {
-        unsafe { LLVMPositionBuilderAtEnd(self.raw(), block.0) }
+        self.builder.position_at_end(unsafe { BasicBlock::new(block.0) }.expect("a block"));
     }
 
     pub fn move_before(&self, instruction: Value) {

@@ -1,0 +1,43 @@
+"""The lit configuration. `--param plugin=PATH` tests a plugin other than the release build."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import lit.formats
+
+config = globals()["config"]
+lit_config = globals()["lit_config"]
+
+tests = Path(__file__).parent
+root = tests.parent
+plugin = Path(lit_config.params.get("plugin", root / "target/release/liborthant.so")).resolve()
+llvm_config = os.environ.get("LLVM_CONFIG", "llvm-config-22")
+llvm_tools = subprocess.check_output([llvm_config, "--bindir"], text=True).strip()
+
+config.name = "Orthant"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".c", ".cpp", ".f90", ".ll", ".rs", ".test"]
+config.excludes = ["support", "Inputs"]
+config.test_source_root = str(tests)
+config.test_exec_root = lit_config.params.get("output", str(root / "target/lit"))
+config.environment["PATH"] = os.pathsep.join([llvm_tools, os.environ["PATH"]])
+config.environment["ORTHANT_PLUGIN"] = str(plugin)
+for name in ["HOME", "CARGO_HOME", "RUSTUP_HOME"]:
+    if name in os.environ:
+        config.environment[name] = os.environ[name]
+
+# LLVM is built without assertions, so every run has the verifier on.
+with_plugin = f"-fpass-plugin={plugin} -fverify-intermediate-code -I{tests / 'support'}"
+to_ssa = f"-O1 -Xclang -disable-llvm-passes -g -fno-discard-value-names -I{tests / 'support'}"
+config.substitutions += [
+    ("%plugin", str(plugin)),
+    ("%root", str(root)),
+    ("%python", sys.executable),
+    ("%opt", f"opt -load-pass-plugin={plugin} -verify-each"),
+    ("%clangxx", f"clang++ -std=c++20 {with_plugin}"),
+    ("%clang", f"clang {with_plugin}"),
+    ("%frontend", f"clang {to_ssa} -S -emit-llvm -o -"),
+    ("%same_output", f"{sys.executable} {tests / 'support/same_output.py'} %t"),
+]

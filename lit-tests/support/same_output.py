@@ -1,0 +1,62 @@
+"""Builds a program with and without the plugin, runs both, and fails if they print different things.
+
+    same_output.py SCRATCH SOURCE [--options LIST] [--ssa] [--arg ARG] [COMPILER FLAG...]
+
+Prints the remarks and then the optimized program's trace, for FileCheck. `--options` is what
+ORTHANT_OPTIONS takes. With `--ssa`, the plugin sees IR that only mem2reg has run on.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+COMPILERS = {
+    ".c": ["clang", "-fverify-intermediate-code"],
+    ".ll": ["clang", "-fverify-intermediate-code", "-Wno-override-module"],
+    ".cpp": ["clang++", "-fverify-intermediate-code", "-std=c++20"],
+    # flang fuses multiply-adds across statements by default, which no reordering keeps.
+    ".f90": ["flang", "-ffp-contract=off"],
+}
+
+
+def run(command: list[str], options: str = "") -> subprocess.CompletedProcess[str]:
+    environment = {"OMP_NUM_THREADS": "3", **os.environ, "ORTHANT_OPTIONS": options}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+    if done.returncode:
+        sys.exit(f"{' '.join(command)}: exit {done.returncode}\n{done.stderr}")
+    return done
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("scratch")
+    parser.add_argument("source", type=Path)
+    parser.add_argument("--options", default="")
+    parser.add_argument("--ssa", action="store_true")
+    parser.add_argument("--arg", action="append", default=[])
+    args, flags = parser.parse_known_args()
+    plugin, options = os.environ["ORTHANT_PLUGIN"], f"trace;{args.options}"
+    plain, ours, ir = (f"{args.scratch}.{end}" for end in ["plain", "ours", "ll"])
+    compiler = [*COMPILERS[args.source.suffix], "-O3", "-g", f"-I{Path(__file__).parent}", *flags]
+
+    run([*compiler, str(args.source), "-o", plain, "-lm"])
+    if args.ssa:
+        run([*compiler, "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", str(args.source), "-o", ir])
+        passes = ["-passes=mem2reg,orthant", "-pass-remarks=orthant", "-pass-remarks-missed=orthant"]
+        remarks = run(["opt", f"-load-pass-plugin={plugin}", *passes, "-verify-each", "-S", ir, "-o", ir], options)
+        run([*compiler, ir, "-o", ours, "-lm"])
+    else:
+        extra = [f"-fpass-plugin={plugin}", "-Rpass=orthant", "-Rpass-missed=orthant"]
+        remarks = run([*compiler, *extra, str(args.source), "-o", ours, "-lm"], options)
+
+    expected, actual = run([plain, *args.arg]), run([ours, *args.arg])
+    if not expected.stdout or actual.stdout != expected.stdout:
+        sys.exit(f"without the plugin:\n{expected.stdout}\nwith it:\n{actual.stdout}")
+    print(*(line for line in remarks.stderr.splitlines() if "remark: " in line), sep="\n")
+    print(actual.stderr, end="")
+
+
+if __name__ == "__main__":
+    main()
