@@ -3,7 +3,7 @@
 //! Nothing here changes the host's IR: the result is a list of finished and checked plans.
 
 use crate::ir::{Function, Host, LoopId, LoopStatus, Region, ValueId};
-use crate::lower::{self, Code, Rvalue, Step};
+use crate::lower::{self, Code, Rvalue, SelfCheck, Step};
 use crate::model::{self, Model};
 use crate::options::Options;
 use crate::refusal::{Kind, Refusal, Result};
@@ -18,6 +18,7 @@ pub struct Plan {
     pub region: Region,
     pub code: Code,
     pub summary: Summary,
+    pub self_check: Option<SelfCheck>,
     /// Local variables whose lifetime markers must go, because the new loops have none.
     pub marked_locals: Vec<ValueId>,
 }
@@ -70,11 +71,16 @@ impl Driver<'_> {
                 *outcome = self.attempt(Region { wanted, ..plan.region.clone() });
             }
             for plan in outcome.result.iter() {
-                plan.code.walk(&mut |step| {
+                let mut note = |step: &Step| {
                     if let Step::Define(_, Rvalue::Outside(value)) = step {
                         used.insert(*value);
                     }
-                });
+                };
+                plan.code.walk(&mut note);
+                plan.self_check
+                    .iter()
+                    .flat_map(|check| &check.guard)
+                    .for_each(|step| step.walk(&mut note));
             }
         }
     }
@@ -192,6 +198,7 @@ impl Driver<'_> {
         if model.statements.is_empty() {
             return Err(Refusal::new(Kind::NoGain, "the nest has no effect"));
         }
+        let original = options.self_check.then(|| model.clone());
         let notes =
             self.phase("Orthant storage", || storage::prepare(&mut model, options.expand))?;
         let dependences = self.phase("Orthant dependences", || deps::dependences(&model))?;
@@ -208,16 +215,24 @@ impl Driver<'_> {
             }
             finished => finished,
         };
-        // Descriptions come last and have their own budget, so that asking for them changes nothing.
-        context.allow(options.budget);
-        let (described, schedule) = finished
-            .as_ref()
-            .map_or((&model, None), |(model, schedule, _)| (model, Some(schedule)));
-        *descriptions = report::Descriptions::new(described, schedule, options, self.prints)
-            .unwrap_or_default();
+        // Descriptions and the self-check come last, so that asking for them changes no plan.
+        let subject = report::Subject {
+            model: finished.as_ref().map_or(&model, |(model, ..)| model),
+            plan: finished.as_ref().ok().map(|(_, schedule, code)| (schedule, code)),
+            host,
+            options,
+            context: &context,
+        };
+        *descriptions = subject.describe(self.prints);
+        let self_check = original
+            .filter(|_| finished.is_ok())
+            .map(|original| subject.aside(|| SelfCheck::new(&original, subject.model, host)))
+            .transpose();
         let (model, schedule, code) = finished?;
-        let summary = Summary::new(&model, &schedule, &code, &notes);
-        Ok(Plan { region: region.clone(), code, summary, marked_locals: model.marked_locals })
+        let unchecked = self_check.as_ref().err().map(|refusal| refusal.message.clone());
+        let summary = Summary { unchecked, ..Summary::new(&model, &schedule, &code, &notes) };
+        let (self_check, marked_locals) = (self_check.unwrap_or(None), model.marked_locals);
+        Ok(Plan { region: region.clone(), code, summary, self_check, marked_locals })
     }
 
     fn finish(

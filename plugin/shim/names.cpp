@@ -3,6 +3,8 @@
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/BinaryFormat/Dwarf.h"
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DebugProgramInstruction.h"
 
@@ -14,63 +16,128 @@ struct OrthantField {
   OrthantText Text;
 };
 
-// The innermost place that lies in the file of the function, and so not in a library's header.
-static DebugLoc inUsersFile(DILocation *Place, const Function &F) {
-  while (Place && Place->getInlinedAt() && F.getSubprogram() &&
-         Place->getFilename() != F.getSubprogram()->getFilename())
-    Place = Place->getInlinedAt();
-  return Place;
+// A source variable that a value stands for.
+struct OrthantVariable {
+  OrthantText Name;
+  DIType *Type;
+  // The byte at which the value starts, if it is only a part of the variable; else -1.
+  int64_t Part;
+  // The number of inlined calls around it.
+  unsigned Inlined;
+  unsigned Line;
+  // The value is the variable's address.
+  bool IsAddress;
+  bool IsArtificial;
+};
+
+enum class OrthantTypeKind : int { Pointer, Reference, Record, Descriptor, Other };
+
+// A field or base class of a record, or what a pointer or reference leads to.
+struct OrthantMember {
+  OrthantText Name;
+  DIType *Type;
+  uint64_t Offset;
+};
+
+static DIType *unqualified(DIType *Type) {
+  while (auto *Derived = dyn_cast_or_null<DIDerivedType>(Type)) {
+    if (!is_contained({dwarf::DW_TAG_typedef, dwarf::DW_TAG_const_type, dwarf::DW_TAG_volatile_type,
+                       dwarf::DW_TAG_restrict_type},
+                      Derived->getTag()))
+      break;
+    Type = Derived->getBaseType();
+  }
+  return Type;
 }
 
 extern "C" {
 
-// The source variables that hold exactly this value, those of the value's own function first.
-void orthant_variable_names(Value *Subject, OrthantSink<OrthantText> Names) {
+void orthant_variables(Value *Subject, OrthantSink<OrthantVariable> Variables) {
   if (auto *Global = dyn_cast<GlobalVariable>(Subject)) {
     SmallVector<DIGlobalVariableExpression *> Described;
     Global->getDebugInfo(Described);
-    for (auto *Each : Described)
-      Names(Each->getVariable()->getName());
+    for (auto *Each : Described) {
+      DIGlobalVariable *Variable = Each->getVariable();
+      Variables({Variable->getName(), Variable->getType(), -1, 0, 0, true, false});
+    }
   }
   if (!isa<Instruction, Argument>(Subject))
     return;
   SmallVector<DbgVariableRecord *> Records;
   findDbgUsers(Subject, Records);
-  auto Order = [](DbgVariableRecord *Record) {
+  for (DbgVariableRecord *Record : Records) {
+    if (Record->getExpression()->isComplex())
+      continue;
     unsigned Inlined = 0;
     for (DILocation *At = Record->getDebugLoc().getInlinedAt(); At; At = At->getInlinedAt())
       ++Inlined;
-    return std::tuple(Inlined, Record->getVariable()->getLine(), Record->getVariable()->getName());
-  };
-  llvm::sort(Records, [&](auto *A, auto *B) { return Order(A) < Order(B); });
-  for (DbgVariableRecord *Record : Records)
-    if (!Record->getExpression()->isComplex() && !Record->getVariable()->isArtificial())
-      Names(Record->getVariable()->getName());
+    DILocalVariable *Variable = Record->getVariable();
+    auto Part = Record->getExpression()->getFragmentInfo();
+    bool IsAddress =
+        Record->isDbgDeclare() || (Record->isDbgAssign() && Record->getAddress() == Subject);
+    Variables({Variable->getName(), Variable->getType(),
+               Part && !IsAddress ? int64_t(Part->OffsetInBits / 8) : -1, Inlined,
+               Variable->getLine(), IsAddress, Variable->isArtificial()});
+  }
 }
 
-// A remark at `Culprit` if that has a place, else at the loop with this header.
+OrthantTypeKind orthant_type_members(DIType *Type, OrthantSink<OrthantMember> Members) {
+  Type = unqualified(Type);
+  if (auto *Derived = dyn_cast_or_null<DIDerivedType>(Type)) {
+    Members({StringRef(), Derived->getBaseType(), 0});
+    return Derived->getTag() == dwarf::DW_TAG_pointer_type ? OrthantTypeKind::Pointer
+                                                           : OrthantTypeKind::Reference;
+  }
+  auto *Composite = dyn_cast_or_null<DICompositeType>(Type);
+  if (!Composite)
+    return OrthantTypeKind::Other;
+  if (Composite->getTag() == dwarf::DW_TAG_array_type)
+    return Composite->getRawDataLocation() ? OrthantTypeKind::Descriptor : OrthantTypeKind::Other;
+  for (DINode *Element : Composite->getElements())
+    if (auto *Member = dyn_cast<DIDerivedType>(Element); Member && !Member->isStaticMember())
+      Members({Member->getName(), Member->getBaseType(), Member->getOffsetInBits() / 8});
+  return OrthantTypeKind::Record;
+}
+
+uint64_t orthant_type_bytes(DIType *Type) {
+  Type = unqualified(Type);
+  return Type ? Type->getSizeInBits() / 8 : 0;
+}
+
+// Gives nothing for a name that is not mangled.
+void orthant_demangle(OrthantText Symbol, OrthantSink<OrthantText> Name) {
+  std::string Result;
+  if (nonMicrosoftDemangle(StringRef(Symbol), Result, true, /*ParseParams=*/false))
+    Name(StringRef(Result));
+}
+
+DIFile *orthant_unit_file(Function *F) {
+  DISubprogram *Described = F->getSubprogram();
+  return Described && Described->getUnit() ? Described->getUnit()->getFile() : nullptr;
+}
+
+// Where the loop starts and ends; null where that is not known.
+void orthant_loop_range(OrthantUnit *Unit, BasicBlock *Header, DILocation **Ends) {
+  Loop::LocRange Range = Unit->get<LoopAnalysis>().getLoopFor(Header)->getLocRange();
+  Ends[0] = Range.getStart();
+  Ends[1] = Range.getEnd();
+}
+
+// The first `Shown` fields make the message; the rest only reach the optimization record.
 void orthant_remark(OrthantUnit *Unit, bool Passed, OrthantText Name, BasicBlock *Header,
-                    Instruction *Culprit, const OrthantField *Fields, size_t Count) {
-  DebugLoc Place = Unit->get<LoopAnalysis>().getLoopFor(Header)->getStartLoc();
-  if (Culprit && Culprit->getDebugLoc() && Culprit->getDebugLoc().getLine())
-    Place = Culprit->getDebugLoc();
-  Place = inUsersFile(Place, Unit->F);
+                    DILocation *Place, const OrthantField *Fields, size_t Count, size_t Shown) {
   auto Emit = [&](auto Remark) {
-    for (const OrthantField &Field : ArrayRef(Fields, Count))
+    for (auto [Position, Field] : enumerate(ArrayRef(Fields, Count))) {
+      if (Position == Shown)
+        Remark << ore::setExtraArgs();
       Remark << ore::NV(Field.Key.Length ? StringRef(Field.Key) : "String", StringRef(Field.Text));
+    }
     Unit->get<OptimizationRemarkEmitterAnalysis>().emit(Remark);
   };
   if (Passed)
-    Emit(OptimizationRemark("orthant", Name, Place, Header));
+    Emit(OptimizationRemark("orthant", Name, DebugLoc(Place), Header));
   else
-    Emit(OptimizationRemarkMissed("orthant", Name, Place, Header));
-}
-
-// The line and the column at which the loop starts in the user's file; 0 without debug locations.
-void orthant_loop_position(OrthantUnit *Unit, BasicBlock *Header, unsigned *Position) {
-  DebugLoc Place = inUsersFile(Unit->get<LoopAnalysis>().getLoopFor(Header)->getStartLoc(), Unit->F);
-  Position[0] = Place ? Place.getLine() : 0;
-  Position[1] = Place ? Place.getCol() : 0;
+    Emit(OptimizationRemarkMissed("orthant", Name, DebugLoc(Place), Header));
 }
 
 void orthant_print(OrthantText Text) { errs() << StringRef(Text); }

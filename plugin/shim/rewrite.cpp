@@ -6,6 +6,7 @@
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
 #include "llvm/Transforms/Utils/SSAUpdater.h"
 
 using namespace llvm;
@@ -62,5 +63,7 @@ void orthant_copy_target_attributes(Function *From, Function *To) {
         Each.hasAttribute(Attribute::SanitizeMemory))
       To->addFnAttr(Each);
 }
+
+void orthant_run_at_exit(Function *F) { appendToGlobalDtors(*F->getParent(), F, 65535); }
 
 } // extern "C"

@@ -226,6 +226,8 @@ pub trait Host {
     fn safe_to_load(&self, load: ValueId) -> bool;
     /// What the user calls the value.
     fn name(&self, value: ValueId) -> Option<String>;
+    /// The C operator or the function that an instruction applies; empty for a conversion.
+    fn operator(&self, value: ValueId) -> String;
     /// What the user calls the loop's counter.
     fn counter_name(&self, of: LoopId) -> Option<String>;
     /// Brackets a phase in the compiler's time trace.

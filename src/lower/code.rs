@@ -157,6 +157,22 @@ pub struct Code {
 }
 
 impl Code {
+    /// Why the guard may run the original, in the order of its tests.
+    pub fn reasons(&self) -> Vec<Reason> {
+        let mut reasons = Vec::new();
+        for step in &self.guard {
+            let reason = match step {
+                Step::Require { reason, .. } => reason,
+                Step::Allocate(_) => &Reason::Memory,
+                _ => continue,
+            };
+            if !reasons.contains(reason) {
+                reasons.push(reason.clone());
+            }
+        }
+        reasons
+    }
+
     pub fn walk<'s>(&'s self, visit: &mut dyn FnMut(&'s Step)) {
         self.guard.iter().chain(&self.body).for_each(|step| step.walk(visit));
     }

@@ -6,10 +6,12 @@ mod kernel;
 mod layout;
 mod loops;
 mod packing;
+mod self_check;
 mod values;
 mod writer;
 
 pub use code::{Address, Base, Code, LoopKind, Register, Rvalue, Shape, Step, Temp};
+pub use self_check::{Scan, SelfCheck};
 
 use crate::int::Atom;
 use crate::limits;

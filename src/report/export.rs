@@ -3,7 +3,7 @@
 use super::text::Notation;
 use crate::int::{Poly, function};
 use crate::isl::{Dim, Id, UnionMap};
-use crate::model::Model;
+use crate::model::{ArrayId, Model, Reason};
 use crate::refusal::Result;
 use serde_json::{Value, json};
 
@@ -12,7 +12,7 @@ const VERSION: u32 = 1;
 /// The model with the schedule that gives statement `k` the time `times[k]`.
 pub fn json(model: &Model, times: &[Vec<Poly>]) -> Result<String> {
     let notation = Notation::new(model);
-    let array = |array: crate::model::ArrayId| {
+    let array = |array: ArrayId| {
         json!({
             "name": notation.arrays[array.index()],
             "sizes": model.sizes(array),
@@ -36,14 +36,11 @@ pub fn json(model: &Model, times: &[Vec<Poly>]) -> Result<String> {
     });
     let mut assumptions = model.context.clone();
     let mut checks = Vec::new();
-    for requirement in &model.requirements {
+    let needs = model.params.iter().flat_map(|param| &param.needs);
+    for requirement in needs.chain(&model.requirements) {
         let condition = &requirement.condition;
-        if matches!(
-            requirement.reason,
-            crate::model::Reason::LoopsEnd
-                | crate::model::Reason::UsualPath
-                | crate::model::Reason::NonNegative
-        ) && condition.is_affine()
+        if matches!(requirement.reason, Reason::LoopsEnd | Reason::UsualPath | Reason::NonNegative)
+            && condition.is_affine()
         {
             assumptions = assumptions.intersect(&condition.to_isl(0).params()).coalesce();
         }

@@ -1,43 +1,66 @@
 //! What Orthant tells its users about a nest.
 
 mod export;
+mod listing;
+pub mod page;
+mod picture;
 mod summary;
 mod text;
 
 pub use summary::Summary;
 
+use crate::ir::Host;
+use crate::isl::Context;
+use crate::lower::Code;
 use crate::model::Model;
 use crate::options::Options;
-use crate::refusal::Result;
+use crate::refusal::{Refusal, Result};
 use crate::schedule::{Schedule, outline};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// The descriptions of one region that options or the printer pass ask for.
 #[derive(Default)]
 pub struct Descriptions {
     pub text: Option<String>,
     pub json: Option<String>,
+    pub page: Option<page::Details>,
 }
 
-impl Descriptions {
-    /// Without a schedule, the model is described in its original order.
-    pub fn new(
-        model: &Model,
-        schedule: Option<&Schedule>,
-        options: &Options,
-        prints: bool,
-    ) -> Result<Self> {
-        let original = || {
-            (0..model.statements.len()).map(|statement| model.original_time(statement)).collect()
+/// A region once its plan is settled.
+pub struct Subject<'a> {
+    pub model: &'a Model<'a>,
+    /// Without a plan, the model is described in its original order.
+    pub plan: Option<(&'a Schedule, &'a Code)>,
+    pub host: &'a dyn Host,
+    pub options: &'a Options,
+    pub context: &'a Context,
+}
+
+impl Subject<'_> {
+    /// Runs `work` on a budget of its own and contains its faults, so that it cannot change the plan.
+    pub fn aside<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.context.allow(self.options.budget);
+        catch_unwind(AssertUnwindSafe(work))
+            .unwrap_or_else(|_| Err(Refusal::internal("a panic")))
+            .inspect_err(|refusal| log::info!("{}: {}", self.model.function.name, refusal.message))
+    }
+
+    pub fn describe(&self, prints: bool) -> Descriptions {
+        let (model, tree) = (self.model, self.plan.map(|(schedule, _)| &schedule.tree));
+        let text = || {
+            let loops = tree.map(|tree| format!("  schedule: {}\n", outline(model, tree)));
+            Ok(text::model(model)? + &loops.unwrap_or_default())
         };
-        let times = || schedule.map_or_else(original, |schedule| schedule.tree.times(model));
-        let loops = || {
-            schedule.map_or(String::new(), |schedule| {
-                format!("  schedule: {}\n", outline(model, &schedule.tree))
-            })
+        let json = || {
+            let original =
+                || (0..model.statements.len()).map(|own| model.original_time(own)).collect();
+            export::json(model, &tree.map_or_else(original, |tree| tree.times(model)))
         };
-        Ok(Self {
-            text: prints.then(|| text::model(model)).transpose()?.map(|text| text + &loops()),
-            json: options.export.as_ref().map(|_| export::json(model, &times())).transpose()?,
-        })
+        let page = || Ok(page::Details::new(self));
+        Descriptions {
+            text: prints.then(|| self.aside(text).ok()).flatten(),
+            json: self.options.export.as_ref().and_then(|_| self.aside(json).ok()),
+            page: self.options.report.as_ref().and_then(|_| self.aside(page).ok()),
+        }
     }
 }

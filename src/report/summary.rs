@@ -2,15 +2,20 @@
 
 use crate::int::{Atom, Poly};
 use crate::lower::{Code, Step};
-use crate::model::{Axis, LoopKey, Model, Node, Reason, Storage};
+use crate::model::{Array, ArrayId, Axis, LoopKey, Model, Node, Reason, Storage};
 use crate::schedule::{Loop, Role, Schedule};
 use std::rc::Rc;
 
 pub struct Summary {
     /// Each starts with a verb.
     pub changes: Vec<String>,
-    /// What the guard checks.
+    /// The part of the guard that ordinary calls fail.
     pub conditions: Vec<String>,
+    /// All that the guard checks.
+    pub checks: Vec<String>,
+    pub heap_bytes: Option<String>,
+    /// Why the self-check that was asked for is not done.
+    pub unchecked: Option<String>,
     /// The estimated speed-up on large inputs.
     pub gain: f64,
 }
@@ -23,10 +28,29 @@ fn listed(items: &[String]) -> String {
     }
 }
 
-fn distinct(items: impl IntoIterator<Item = String>) -> Vec<String> {
+pub fn distinct(items: impl IntoIterator<Item = String>) -> Vec<String> {
     let mut kept = Vec::new();
     items.into_iter().for_each(|item| kept.extend((!kept.contains(&item)).then_some(item)));
     kept
+}
+
+/// The subscripts of an array from the slowest in memory to the fastest.
+pub fn stored_order(array: &Array, rank: usize) -> impl Iterator<Item = usize> + use<> {
+    let fastest = match &array.storage {
+        Storage::Buffer(buffer) => Some(buffer.contiguous).filter(|&dim| dim < rank),
+        _ => None,
+    };
+    (0..rank).filter(move |&dim| Some(dim) != fastest).chain(fastest)
+}
+
+/// `size` as it is unless the loops are nearly empty: without its constant lower bounds.
+fn usual(size: &Poly) -> Poly {
+    size.substitute(&|atom| match atom {
+        Atom::Max(all) => {
+            Some(Poly::max(all.iter().filter(|each| each.as_constant().is_none()).map(usual)))
+        }
+        _ => None,
+    })
 }
 
 impl Model<'_> {
@@ -37,9 +61,30 @@ impl Model<'_> {
         named.map_or_else(|| format!("loop{}", depth + 1), |(_, name)| name.clone())
     }
 
-    /// The sizes of an array as the export and the remarks give them; `*` is a size that does not matter.
-    pub fn sizes(&self, array: crate::model::ArrayId) -> Vec<String> {
-        let text = |size: &Poly| self.spelled_out(size).text(&|atom| self.name(atom));
+    /// The sizes of an array by subscript; `*` is a size that does not matter.
+    pub fn sizes(&self, array: ArrayId) -> Vec<String> {
+        self.sizes_as(array, |size| self.spelled_out(size).text(&|atom| self.name(atom)))
+    }
+
+    /// The sizes as a C declaration would give them.
+    pub fn shape(&self, array: ArrayId) -> String {
+        let sizes = self.sizes_as(array, |size| self.usual_text(size));
+        let order = stored_order(&self.arrays[array], sizes.len());
+        order.filter(|&dim| sizes[dim] != "1").map(|dim| format!("[{}]", sizes[dim])).collect()
+    }
+
+    pub fn heap_bytes(&self, code: &Code) -> Option<String> {
+        code.guard.iter().find_map(|step| match step {
+            Step::Allocate(bytes) => Some(self.usual_text(bytes)),
+            _ => None,
+        })
+    }
+
+    fn usual_text(&self, size: &Poly) -> String {
+        usual(&self.spelled_out(size)).text(&|atom| self.name(atom))
+    }
+
+    fn sizes_as(&self, array: ArrayId, text: impl Fn(&Poly) -> String) -> Vec<String> {
         match &self.arrays[array].storage {
             Storage::Memory(memory) => {
                 let row = |pair: &[Poly]| match crate::model::divide(&pair[0], &pair[1]) {
@@ -143,16 +188,9 @@ fn loop_changes(model: &Model, statement: usize, path: &[&Rc<Loop>]) -> Vec<Stri
 }
 
 fn storage_changes(model: &Model) -> Vec<String> {
-    let change = |array: crate::model::ArrayId| {
+    let change = |array: ArrayId| {
         let Storage::Buffer(buffer) = &model.arrays[array].storage else { return None };
-        let mut sizes = model.sizes(array);
-        let contiguous = (!sizes.is_empty()).then(|| sizes.remove(buffer.contiguous));
-        let shape: String = sizes
-            .into_iter()
-            .chain(contiguous)
-            .filter(|size| size != "1")
-            .map(|size| format!("[{size}]"))
-            .collect();
+        let shape = model.shape(array);
         match (buffer.expanded, shape.is_empty()) {
             (true, true) => None,
             (true, false) => Some(format!("expanded '{}' to {shape}", buffer.original)),
@@ -163,25 +201,19 @@ fn storage_changes(model: &Model) -> Vec<String> {
     model.array_ids().filter_map(change).collect()
 }
 
-fn conditions(code: &Code) -> Vec<String> {
-    let reasons = code.guard.iter().filter_map(|step| match step {
-        Step::Require { reason, .. } => Some(reason),
-        Step::Allocate(_) => Some(&Reason::Memory),
-        _ => None,
+/// Overlaps and small sizes. The other checks fail only for programs at the edge of their types.
+fn conditions(reasons: &[Reason]) -> Vec<String> {
+    let apart = reasons.iter().flat_map(|reason| match reason {
+        Reason::Disjoint(a, b) => vec![format!("'{a}'"), format!("'{b}'")],
+        _ => Vec::new(),
     });
-    let (mut overlapping, mut in_rows, mut others) = (Vec::new(), Vec::new(), Vec::new());
-    for reason in reasons {
-        match reason {
-            Reason::Disjoint(a, b) => overlapping.extend([format!("'{a}'"), format!("'{b}'")]),
-            Reason::InRow(array) => in_rows.push(format!("'{array}'")),
-            _ => others.push(reason.to_string()),
-        }
-    }
-    let overlap = (!overlapping.is_empty())
-        .then(|| format!("{} do not overlap where written", listed(&distinct(overlapping))));
-    let rows = (!in_rows.is_empty())
-        .then(|| format!("subscripts of {} stay in their rows", listed(&distinct(in_rows))));
-    overlap.into_iter().chain(rows).chain(distinct(others)).collect()
+    let overlap = match &distinct(apart)[..] {
+        [] => None,
+        names @ ([_] | [_, _]) => Some(format!("{} do not overlap", listed(names))),
+        names => Some(format!("{} do not overlap where written", listed(names))),
+    };
+    let large = reasons.contains(&Reason::Worthwhile).then(|| "the sizes are large enough".into());
+    large.into_iter().chain(overlap).collect()
 }
 
 impl Summary {
@@ -222,6 +254,14 @@ impl Summary {
             changes.push("regenerated the loops in their order".into());
         }
         changes.extend_from_slice(notes);
-        Self { changes, conditions: conditions(code), gain: schedule.gain }
+        let reasons = code.reasons();
+        Self {
+            changes,
+            conditions: conditions(&reasons),
+            checks: reasons.iter().map(Reason::to_string).collect(),
+            heap_bytes: model.heap_bytes(code),
+            unchecked: None,
+            gain: schedule.gain,
+        }
     }
 }

@@ -5,6 +5,7 @@ use super::steps::Emitter;
 use crate::llvm::{Metadata, Opcode, Predicate, Value};
 use orthant_core::int::{Atom, Poly};
 use orthant_core::lower::{Address, Base, Rvalue, Shape, Step};
+use orthant_core::model::Reason;
 use orthant_core::target::LINE_BYTES;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -53,7 +54,7 @@ impl Emitter<'_> {
             self.builder.intrinsic("llvm.lifetime.end", &[self.builder.pointer()], &[area]);
         }
         if let Some((block, _)) = self.nest.heap.get() {
-            self.keeping_errno(|own| own.call("free", own.builder.void(), &[block]));
+            self.free(block);
         }
     }
 
@@ -67,7 +68,8 @@ impl Emitter<'_> {
     pub fn allocate(&mut self, bytes: &Poly) {
         let size = self.index(&(bytes.clone() + (LINE_BYTES - 1)));
         let block = self.keeping_errno(|own| own.call("malloc", own.builder.pointer(), &[size]));
-        self.require(self.builder.compare(Predicate::LLVMIntNE, block, block.ty().zero()));
+        let allocated = self.builder.compare(Predicate::LLVMIntNE, block, block.ty().zero());
+        self.require(allocated, &Reason::Memory);
         let (builder, word) = (&self.builder, size.ty());
         let negated = builder.binary(
             Opcode::LLVMSub,

@@ -2,24 +2,28 @@
 
 mod arithmetic;
 mod memory;
+mod profile;
 mod runtime;
+mod self_check;
 mod steps;
 mod threads;
 
 use crate::lift::{FINISHED, Lifted};
 use crate::llvm::{Block, Builder, Opcode, Value};
 use orthant_core::driver::Plan;
-use orthant_core::ir::{Kind, LoopId};
+use orthant_core::ir::{Kind, LoopId, ValueId};
 use orthant_core::lower::{Rvalue, Step};
 use orthant_core::options::Options;
 use orthant_core::target::Target;
+use profile::Version;
 use std::collections::{BTreeMap, BTreeSet};
-use steps::{Emitter, Nest};
+use steps::{Emitter, Ending, Nest};
 
 /// Returns the functions that were changed or created.
 pub fn apply(lifted: &Lifted, plans: &[Plan], target: &Target, options: &Options) -> Vec<Value> {
     let (function, core) = (lifted.unit.function, &lifted.function);
-    // These two steps need the loop analysis, which the others make stale.
+    // These three steps need the loop analysis, which the others make stale.
+    let labels: Vec<_> = plans.iter().map(|plan| lifted.label(plan.region.nests[0])).collect();
     for block in plans.iter().flat_map(|plan| &plan.region.blocks) {
         if core.blocks[*block].innermost.is_some_and(|own| core.loops[own].header == *block) {
             lifted.unit.add_loop_hint(lifted.block(*block), FINISHED);
@@ -31,41 +35,32 @@ pub fn apply(lifted: &Lifted, plans: &[Plan], target: &Target, options: &Options
     let entries: Vec<_> = plans.iter().map(|plan| open_entry(lifted, plan)).collect();
     let exits: Vec<_> = plans.iter().map(|plan| current_target(lifted, plan)).collect();
     let (mut changed, mut merges) = (vec![function], Vec::new());
-    for ((plan, (guard, fallback)), exit) in plans.iter().zip(entries).zip(exits) {
-        let nest = Nest::new(lifted, plan, &iterations, fallback, target, options);
+    for (((plan, (guard, fallback)), exit), label) in
+        plans.iter().zip(entries).zip(exits).zip(labels)
+    {
+        let nest = Nest::new(lifted, plan, &iterations, fallback, label, target, options);
         let mut emitter = Emitter::new(&nest, function);
-        let results = emitter.versions(guard);
-        let end = emitter.builder.block();
-        emitter.builder.jump(exit);
-        for phi in exit.phis() {
-            let own = results
-                .iter()
-                .find(|(value, _)| *value == phi && plan.region.exiting.len() > 1)
-                .map(|(_, result)| *result);
-            let as_before = || {
-                phi.incoming()
-                    .into_iter()
-                    .find(|(from, _)| {
-                        [*from]
-                            == *plan
-                                .region
-                                .exiting
-                                .iter()
-                                .map(|&own| lifted.block(own))
-                                .collect::<Vec<_>>()
-                    })
-                    .map(|(_, value)| value)
-            };
-            phi.add_incoming(end, own.or_else(as_before).unwrap_or(phi.ty().poison()));
+        let handover = match emitter.versions(guard) {
+            Ending::Open(results) => {
+                let end = emitter.builder.block();
+                emitter.builder.jump(exit);
+                merges.extend(
+                    join(lifted, plan, results, end, exit)
+                        .map(|(value, result)| (value, end, result)),
+                );
+                None
+            }
+            Ending::Undone(handover) => plan.self_check.as_ref().map(|check| (check, handover)),
+        };
+        if handover.is_some() || options.profile {
+            let next = open_exit(&emitter, exit);
+            emitter.stop_timing(Version::Original);
+            handover.into_iter().for_each(|(check, handover)| {
+                emitter.compare_versions(check, &handover, exit, next)
+            });
+            emitter.builder.jump(next);
+            emitter.print_profile_at_exit();
         }
-        let joins_exits =
-            |value: &Value| value.block() == Some(exit) && plan.region.exiting.len() > 1;
-        merges.extend(
-            results
-                .into_iter()
-                .filter(|(value, _)| !joins_exits(value))
-                .map(|(value, result)| (value, end, result)),
-        );
         changed.extend(nest.helpers.take());
     }
     merges.into_iter().for_each(|(value, block, result)| value.merge_with(block, result));
@@ -90,6 +85,44 @@ pub fn apply(lifted: &Lifted, plans: &[Plan], target: &Target, options: &Options
         }
     }
     changed
+}
+
+fn exiting_blocks(lifted: &Lifted, plan: &Plan) -> Vec<Block> {
+    plan.region.exiting.iter().map(|&block| lifted.block(block)).collect()
+}
+
+/// Gives the PHIs of `exit` their values for the edge from `end`, the last block of the new loops.
+/// Returns the other values that are used after the region, each with its counterpart.
+fn join(
+    lifted: &Lifted,
+    plan: &Plan,
+    results: Vec<(ValueId, Value)>,
+    end: Block,
+    exit: Block,
+) -> impl Iterator<Item = (Value, Value)> + use<> {
+    let exiting = exiting_blocks(lifted, plan);
+    let results = results.into_iter().map(|(value, result)| (lifted.value(value), result));
+    let (joining, others): (Vec<_>, Vec<_>) =
+        results.partition(|(value, _)| value.block() == Some(exit) && exiting.len() > 1);
+    for phi in exit.phis() {
+        let own = joining.iter().find(|(value, _)| *value == phi).map(|(_, result)| *result);
+        let as_before = || {
+            phi.incoming().into_iter().find(|(from, _)| exiting == [*from]).map(|(_, value)| value)
+        };
+        phi.add_incoming(end, own.or_else(as_before).unwrap_or(phi.ty().poison()));
+    }
+    others.into_iter()
+}
+
+/// Moves to a new block on the original's way to `exit`, and gives the block to go on to from there.
+fn open_exit(emitter: &Emitter, exit: Block) -> Block {
+    let exiting = exiting_blocks(emitter.nest.lifted, emitter.nest.plan);
+    let first = exit.split_edges(&exiting, "orthant.exit");
+    let next = exit.split_edges(&[first], "orthant.exit");
+    first.terminator().erase();
+    emitter.builder.move_to_end(first);
+    emitter.builder.locate(exiting[0].terminator());
+    next
 }
 
 /// A counter for each loop around a region whose iteration the new code needs.

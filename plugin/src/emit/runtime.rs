@@ -8,12 +8,28 @@ use orthant_core::lower::{Rvalue, Step};
 const STANDARD_ERROR: i128 = 2;
 
 impl Emitter<'_> {
-    /// Calls a C function, and drops what was inferred about the caller that may no longer hold.
-    pub fn call(&self, name: &str, result: Type, arguments: &[Value]) -> Value {
+    /// Drops what was inferred about the function that a call to the C library may make false.
+    fn expect_calls(&self) {
         for attribute in ["memory", "nofree", "nosync", "norecurse", "speculatable"] {
             self.builder.function.remove_attribute(attribute);
         }
-        self.builder.call(name, result, arguments)
+    }
+
+    pub fn call(&self, name: &str, result: Type, arguments: &[Value]) -> Value {
+        self.expect_calls();
+        self.builder.call(name, result, arguments, None)
+    }
+
+    pub fn free(&self, block: Value) {
+        self.keeping_errno(|own| own.call("free", own.builder.void(), &[block]));
+    }
+
+    /// `printf` to the standard error stream, past the program's buffers.
+    pub fn print(&self, format: &str, arguments: &[Value]) {
+        let int = self.builder.int(32);
+        let all = [&[int.constant(STANDARD_ERROR), self.builder.text(format)], arguments].concat();
+        self.expect_calls();
+        self.keeping_errno(|own| own.builder.call("dprintf", int, &all, Some(2)));
     }
 
     pub fn errno_address(&self) -> Option<Value> {

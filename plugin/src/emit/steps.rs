@@ -1,12 +1,15 @@
 //! Control flow and values. Variables and registers are stack slots, which SROA then promotes.
 
 use super::memory::Scopes;
+use super::profile::{Profile, Version};
+use super::self_check::Handover;
 use crate::lift::{FINISHED, Lifted};
 use crate::llvm::{Block, Builder, Metadata, Opcode, Predicate, Type, Value};
 use orthant_core::driver::Plan;
 use orthant_core::int::Poly;
 use orthant_core::ir::{self, LoopId};
 use orthant_core::lower::{LoopKind, Register, Rvalue, Shape, Step, Temp};
+use orthant_core::model::Reason;
 use orthant_core::options::Options;
 use orthant_core::target::Target;
 use std::cell::{Cell, RefCell};
@@ -19,6 +22,9 @@ pub struct Nest<'a> {
     pub target: &'a Target,
     pub options: &'a Options,
     pub fallback: Block,
+    /// How the running program names the nest.
+    pub label: String,
+    pub profile: Option<Profile>,
     iterations: &'a BTreeMap<LoopId, Value>,
     pub params: RefCell<HashMap<u32, Value>>,
     /// The block as allocated, and its aligned start.
@@ -28,6 +34,14 @@ pub struct Nest<'a> {
     /// The first square root, and a counter that is not zero once any has had a negative operand.
     pub domain_error: Cell<Option<(Value, Value)>>,
     pub helpers: RefCell<Vec<Value>>,
+}
+
+/// How the new loops end.
+pub enum Ending {
+    /// In the builder's block, with a counterpart for each value that is used after the region.
+    Open(Vec<(ir::ValueId, Value)>),
+    /// With a jump to the original, for the self-check.
+    Undone(Handover),
 }
 
 /// Emits into one function.
@@ -52,6 +66,7 @@ impl<'a> Nest<'a> {
         plan: &'a Plan,
         iterations: &'a BTreeMap<LoopId, Value>,
         fallback: Block,
+        label: String,
         target: &'a Target,
         options: &'a Options,
     ) -> Self {
@@ -62,6 +77,8 @@ impl<'a> Nest<'a> {
             target,
             options,
             fallback,
+            label,
+            profile: options.profile.then(|| Profile::new(lifted.unit.function, &plan.code)),
             iterations,
             params,
             heap,
@@ -89,29 +106,37 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// The guard, from the block `guard` on, and the new loops. Returns the values used after the
-    /// region, each with its counterpart.
-    pub fn versions(&mut self, guard: Block) -> Vec<(Value, Value)> {
-        let (nest, code) = (self.nest, &self.nest.plan.code);
+    /// The guard, from the block `guard` on, and the new loops.
+    pub fn versions(&mut self, guard: Block) -> Ending {
+        let (nest, code, check) = (self.nest, &self.nest.plan.code, &self.nest.plan.self_check);
         self.builder.move_before(nest.fallback.terminator());
-        self.trace("original");
+        self.announce(Version::Original);
         guard.terminator().erase();
         self.builder.move_to_end(guard);
         self.builder.locate(nest.fallback.successors()[0].terminator());
+        check.iter().for_each(|check| self.steps(&check.guard));
         self.steps(&code.guard);
+        let saved = check.as_ref().map(|check| (check, self.save_cells(check)));
         let optimized = self.builder.new_block("orthant.optimized");
         self.builder.jump(optimized);
         self.builder.move_to_end(optimized);
-        self.trace("optimized");
+        self.announce(Version::Optimized);
         self.open_memory();
         self.watch_roots(&code.body);
         self.steps(&code.body);
         self.close_memory();
         self.set_errno();
-        code.results
-            .iter()
-            .map(|(value, temp)| (nest.lifted.value(*value), self.temps[temp]))
-            .collect()
+        self.stop_timing(Version::Optimized);
+        let results = code.results.iter().map(|(value, temp)| (*value, self.temps[temp])).collect();
+        match saved {
+            Some((check, block)) => Ending::Undone(self.undo(check, block, results)),
+            None => Ending::Open(results),
+        }
+    }
+
+    fn announce(&self, version: Version) {
+        self.trace(version.name());
+        self.start_timing(version);
     }
 
     pub fn ty(&self, shape: Shape) -> Type {
@@ -196,18 +221,26 @@ impl<'a> Emitter<'a> {
                 // The original may never look at a value that is poison; the guard does.
                 self.nest.params.borrow_mut().insert(*index, self.builder.freeze(self.temps[temp]));
             }
-            Step::Require { condition, bits, .. } => {
+            Step::Require { condition, bits, reason } => {
                 let holds = self.condition(condition, *bits);
-                self.require(holds);
+                self.require(holds, reason);
             }
             Step::Allocate(bytes) => self.allocate(bytes),
         }
     }
 
-    /// Goes on if `holds`, else runs the original loops.
-    pub fn require(&mut self, holds: Value) {
-        let next = self.builder.new_block("orthant.guard");
-        self.builder.branch(holds, next, self.nest.fallback);
+    pub fn require(&mut self, holds: Value, reason: &Reason) {
+        self.go_on_if(holds, |own| own.count_failure(reason));
+    }
+
+    /// Unless `holds`, runs `otherwise` and then the original loops.
+    pub fn go_on_if(&mut self, holds: Value, otherwise: impl FnOnce(&Self)) {
+        let [failed, next] =
+            ["orthant.failed", "orthant.guard"].map(|name| self.builder.new_block(name));
+        self.builder.branch(holds, next, failed);
+        self.builder.move_to_end(failed);
+        otherwise(self);
+        self.builder.jump(self.nest.fallback);
         self.builder.move_to_end(next);
     }
 
@@ -232,10 +265,21 @@ impl<'a> Emitter<'a> {
     pub fn repeat(
         &mut self,
         var: u32,
-        [first, last]: [Value; 2],
+        ends: [Value; 2],
         step: i128,
         kind: &LoopKind,
         body: &[Step],
+    ) {
+        self.repeat_with(var, ends, step, kind, |own| own.steps(body));
+    }
+
+    pub fn repeat_with(
+        &mut self,
+        var: u32,
+        [first, last]: [Value; 2],
+        step: i128,
+        kind: &LoopKind,
+        body: impl FnOnce(&mut Self),
     ) {
         let [header, done] =
             ["orthant.loop", "orthant.done"].map(|name| self.builder.new_block(name));
@@ -245,7 +289,7 @@ impl<'a> Emitter<'a> {
         let group = (*kind == LoopKind::Inner { parallel: true })
             .then(|| self.builder.distinct(&[], false));
         let outer = std::mem::replace(&mut self.group, group);
-        self.steps(body);
+        body(self);
         self.group = outer;
         let current = self.get(var);
         let next = self.builder.exact(Opcode::LLVMAdd, current, current.ty().constant(step));

@@ -2,7 +2,7 @@
 
 use super::Lifted;
 use crate::llvm::{Scev, ScevKind};
-use orthant_core::ir::{Expr, ExprKind, Host, IntOp, Kind, LoopId, Op, Type, ValueId};
+use orthant_core::ir::{Expr, ExprKind, Host, IntOp, Kind, LoopId, Type, ValueId};
 use std::rc::Rc;
 
 /// Larger expressions come from hashes and unrolled recurrences, not from subscripts.
@@ -49,17 +49,6 @@ impl Lifted<'_> {
         };
         Some(Rc::new(Expr { ty, kind, no_signed_wrap: parts.no_signed_wrap }))
     }
-
-    /// The name of a source variable, or else the name in the IR up to the suffixes that passes add.
-    fn own_name(&self, id: ValueId) -> Option<String> {
-        let value = self.value(id);
-        let in_ir = value.name();
-        let stem = in_ir
-            .split('.')
-            .next()
-            .filter(|stem| !stem.is_empty() && !["indvars", "call", "arrayidx"].contains(stem));
-        value.variable_names().into_iter().find(|name| !name.is_empty()).or(stem.map(Into::into))
-    }
 }
 
 impl Host for Lifted<'_> {
@@ -83,24 +72,12 @@ impl Host for Lifted<'_> {
     }
 
     fn name(&self, id: ValueId) -> Option<String> {
-        let value = &self.function.values[id];
-        let derived = || match value.kind {
-            Kind::Input => {
-                let position = self
-                    .unit
-                    .function
-                    .arguments()
-                    .iter()
-                    .position(|&argument| argument == self.value(id))?;
-                Some(format!("arg{}", position + 1))
-            }
-            Kind::Load { .. } => self.name(self.evolution(value.operands[0], None)?.base()?),
-            Kind::Pure {
-                op: Op::Freeze | Op::Int(IntOp::Extend { .. } | IntOp::Truncate), ..
-            } => self.name(value.operands[0]),
-            _ => None,
-        };
-        self.own_name(id).or_else(derived)
+        let real = self.value(id).as_real().map(|real| format!("{real:?}"));
+        real.or_else(|| self.value_name(id))
+    }
+
+    fn operator(&self, value: ValueId) -> String {
+        self.operator_text(value)
     }
 
     fn counter_name(&self, of: LoopId) -> Option<String> {

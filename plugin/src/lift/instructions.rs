@@ -166,6 +166,7 @@ impl Lifted<'_> {
             (false, true) => "may read any memory",
             (false, false) => "may not return",
         };
+        let name = super::function_name(&name);
         Kind::Unsupported(format!(
             "the call to '{name}' {effect}; move it out of the nest, let it be inlined, or mark it const"
         ))

@@ -2,6 +2,11 @@
 
 mod host;
 mod instructions;
+mod names;
+mod places;
+
+pub use names::function_name;
+pub use places::is_in_library;
 
 use crate::llvm::{self, Opcode, Scev, TypeKind, Unit};
 use orthant_core::ir::{

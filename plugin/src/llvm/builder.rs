@@ -55,6 +55,10 @@ impl Builder {
         Type(unsafe { LLVMPointerTypeInContext(self.context, 0) })
     }
 
+    pub fn double(&self) -> Type {
+        Type(unsafe { LLVMDoubleTypeInContext(self.context) })
+    }
+
     pub fn void(&self) -> Type {
         Type(unsafe { LLVMVoidTypeInContext(self.context) })
     }
@@ -178,6 +182,22 @@ impl Builder {
         Value(variable)
     }
 
+    /// A variable that is zero when the function starts.
+    pub fn cleared_variable(&self, ty: Type) -> Value {
+        let (variable, own) = (self.variable(ty, None), Builder::new(self.function));
+        own.move_before(Value(unsafe { LLVMGetNextInstruction(variable.0) }));
+        own.store(ty.zero(), variable, None);
+        variable
+    }
+
+    /// A variable of the module that is zero when the program starts.
+    pub fn global(&self, ty: Type, name: &str) -> Value {
+        let global = unsafe { LLVMAddGlobal(self.module(), ty.0, c_string(name).as_ptr()) };
+        unsafe { LLVMSetInitializer(global, ty.zero().0) };
+        unsafe { LLVMSetLinkage(global, LLVMLinkage::LLVMInternalLinkage) };
+        Value(global)
+    }
+
     /// Without `align`, the type's own alignment is assumed.
     pub fn load(&self, ty: Type, pointer: Value, align: Option<u32>) -> Value {
         let load = unsafe { LLVMBuildLoad2(self.raw(), ty.0, pointer.0, UNNAMED) };
@@ -274,8 +294,10 @@ impl Builder {
         }
     }
 
-    fn signature(&self, result: Type, parameters: &[Type]) -> LLVMTypeRef {
-        unsafe { LLVMFunctionType(result.0, list(parameters), parameters.len() as u32, 0) }
+    fn signature(&self, result: Type, parameters: &[Type], variadic: bool) -> LLVMTypeRef {
+        unsafe {
+            LLVMFunctionType(result.0, list(parameters), parameters.len() as u32, variadic.into())
+        }
     }
 
     fn add_attribute(&self, function: LLVMValueRef, name: &str) {
@@ -289,12 +311,18 @@ impl Builder {
         }
     }
 
-    /// Calls a C function that does not unwind, and declares it if need be.
-    pub fn call(&self, name: &str, result: Type, arguments: &[Value]) -> Value {
-        let (name, ty) = (
-            c_string(name),
-            self.signature(result, &arguments.iter().map(|each| each.ty()).collect::<Vec<_>>()),
-        );
+    /// Calls a C function that does not unwind, and declares it if need be. A variadic one has
+    /// `fixed` parameters.
+    pub fn call(
+        &self,
+        name: &str,
+        result: Type,
+        arguments: &[Value],
+        fixed: Option<usize>,
+    ) -> Value {
+        let declared = &arguments[..fixed.unwrap_or(arguments.len())];
+        let parameters: Vec<_> = declared.iter().map(|each| each.ty()).collect();
+        let (name, ty) = (c_string(name), self.signature(result, &parameters, fixed.is_some()));
         let mut callee = unsafe { LLVMGetNamedFunction(self.module(), name.as_ptr()) };
         if callee.is_null() {
             callee = unsafe { LLVMAddFunction(self.module(), name.as_ptr(), ty) };
@@ -311,7 +339,7 @@ impl Builder {
             LLVMAddFunction(
                 self.module(),
                 c_string(name).as_ptr(),
-                self.signature(self.void(), parameters),
+                self.signature(self.void(), parameters, false),
             )
         };
         unsafe { LLVMSetLinkage(function, LLVMLinkage::LLVMInternalLinkage) };

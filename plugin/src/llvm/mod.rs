@@ -4,13 +4,15 @@
 #![allow(unsafe_code)]
 
 mod builder;
+mod debug;
 mod entry;
 mod shim;
 mod unit;
 mod value;
 
 pub use builder::{Builder, Metadata};
+pub use debug::{DebugType, Place, Variable, demangle};
 pub use llvm_sys::{LLVMIntPredicate as Predicate, LLVMOpcode as Opcode, LLVMTypeKind as TypeKind};
-pub use shim::{Facts, Mode, ScevKind};
+pub use shim::{DebugKind, Facts, Mode, ScevKind};
 pub use unit::{Scev, Unit, print};
 pub use value::{Block, Type, Value};

@@ -11,6 +11,12 @@ pub type Scev = *const c_void;
 #[derive(Clone, Copy)]
 pub struct Text<'a>(*const u8, usize, PhantomData<&'a str>);
 
+impl Text<'_> {
+    pub fn new(start: *const u8, length: usize) -> Self {
+        Self(start, length, PhantomData)
+    }
+}
+
 impl<'a> From<&'a str> for Text<'a> {
     fn from(text: &'a str) -> Self {
         Self(text.as_ptr(), text.len(), PhantomData)
@@ -128,6 +134,36 @@ pub struct Facts {
 #[repr(C)]
 pub struct Field<'a>(pub Text<'a>, pub Text<'a>);
 
+#[repr(C)]
+pub struct Variable<'a> {
+    pub name: Text<'a>,
+    pub ty: LLVMMetadataRef,
+    pub part: i64,
+    pub inlined: u32,
+    pub line: u32,
+    pub is_address: bool,
+    pub is_artificial: bool,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[allow(dead_code, reason = "made by the shim")]
+pub enum DebugKind {
+    Pointer,
+    Reference,
+    Record,
+    /// A Fortran array whose address and bounds are in a descriptor.
+    Descriptor,
+    Other,
+}
+
+#[repr(C)]
+pub struct Member<'a> {
+    pub name: Text<'a>,
+    pub ty: LLVMMetadataRef,
+    pub offset: u64,
+}
+
 type Value = LLVMValueRef;
 type Block = LLVMBasicBlockRef;
 
@@ -165,17 +201,22 @@ unsafe extern "C" {
         keeps_flags: bool,
     ) -> Value;
 
-    pub fn orthant_variable_names(value: Value, names: Sink<Text>);
+    pub fn orthant_variables(value: Value, variables: Sink<Variable>);
+    pub fn orthant_type_members(ty: LLVMMetadataRef, members: Sink<Member>) -> DebugKind;
+    pub fn orthant_type_bytes(ty: LLVMMetadataRef) -> u64;
+    pub fn orthant_demangle(symbol: Text, name: Sink<Text>);
+    pub fn orthant_unit_file(function: Value) -> LLVMMetadataRef;
+    pub fn orthant_loop_range(unit: Unit, header: Block, ends: &mut [LLVMMetadataRef; 2]);
     pub fn orthant_remark(
         unit: Unit,
         passed: bool,
         name: Text,
         header: Block,
-        culprit: Value,
+        place: LLVMMetadataRef,
         fields: *const Field,
         count: usize,
+        shown: usize,
     );
-    pub fn orthant_loop_position(unit: Unit, header: Block, position: &mut [u32; 2]);
     pub fn orthant_print(text: Text);
     pub fn orthant_warn(function: Value, message: Text);
 
@@ -196,5 +237,6 @@ unsafe extern "C" {
         align: u32,
         mask: Value,
     );
+    pub fn orthant_run_at_exit(function: Value);
     pub fn orthant_copy_target_attributes(from: Value, to: Value);
 }

@@ -1,7 +1,7 @@
 //! One function with the analyses of the pass manager. They hold until the IR is changed.
 
 use super::shim::{self, Facts, Field, Machine, ScevKind};
-use super::{Block, Type, Value};
+use super::{Block, Place, Type, Value};
 use std::mem::MaybeUninit;
 use std::ptr::null_mut;
 
@@ -69,13 +69,6 @@ impl Unit {
         unsafe { shim::orthant_add_loop_hint(self.raw, header.0, name.into()) }
     }
 
-    /// The line and the column at which the loop starts, if they are known.
-    pub fn loop_position(&self, header: Block) -> Option<[u32; 2]> {
-        let mut position = [0; 2];
-        unsafe { shim::orthant_loop_position(self.raw, header.0, &mut position) };
-        (position[0] > 0).then_some(position)
-    }
-
     pub fn scev(&self, value: Value, scope: Option<Block>) -> Option<Scev> {
         let scev = unsafe {
             shim::orthant_scev(self.raw, value.0, scope.map_or(null_mut(), |header| header.0))
@@ -113,28 +106,32 @@ impl Unit {
         }
     }
 
-    /// The texts of `fields` make the message; those with a key are also fields of the record.
+    /// The texts of `shown` make the message. Those with a key, and all `details`, are fields of the
+    /// optimization record.
     pub fn remark(
         &self,
         passed: bool,
         name: &str,
         header: Block,
-        culprit: Option<Value>,
-        fields: &[(&str, String)],
+        place: Option<Place>,
+        [shown, details]: [&[(&str, String)]; 2],
     ) {
-        let fields: Vec<_> =
-            fields.iter().map(|(key, text)| Field((*key).into(), text.as_str().into())).collect();
-        let culprit =
-            culprit.filter(|value| value.opcode().is_some()).map_or(null_mut(), |value| value.0);
+        let fields: Vec<_> = shown
+            .iter()
+            .chain(details)
+            .map(|(key, text)| Field((*key).into(), text.as_str().into()))
+            .collect();
+        let place = place.map_or(null_mut(), |place| place.0);
         unsafe {
             shim::orthant_remark(
                 self.raw,
                 passed,
                 name.into(),
                 header.0,
-                culprit,
+                place,
                 fields.as_ptr(),
                 fields.len(),
+                shown.len(),
             )
         }
     }

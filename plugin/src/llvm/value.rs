@@ -185,9 +185,10 @@ impl Value {
         }
     }
 
-    /// The names of the source variables that hold it.
-    pub fn variable_names(self) -> Vec<String> {
-        shim::collect(|names| unsafe { shim::orthant_variable_names(self.0, names) })
+    /// The value of a floating-point constant, rounded to a `double`.
+    pub fn as_real(self) -> Option<f64> {
+        some(unsafe { LLVMIsAConstantFP(self.0) })
+            .map(|_| unsafe { LLVMConstRealGetDouble(self.0, &mut 0) })
     }
 
     /// The value of an integer constant of up to 64 bits, sign-extended.
@@ -252,6 +253,32 @@ impl Value {
 
     pub fn predicate(self) -> Predicate {
         unsafe { LLVMGetICmpPredicate(self.0) }
+    }
+
+    /// The C operator that comes closest to a comparison.
+    pub fn relation(self) -> &'static str {
+        use Predicate::*;
+        use llvm_sys::LLVMRealPredicate::*;
+        if self.opcode() == Some(Opcode::LLVMICmp) {
+            return match self.predicate() {
+                LLVMIntEQ => "==",
+                LLVMIntNE => "!=",
+                LLVMIntSLT | LLVMIntULT => "<",
+                LLVMIntSLE | LLVMIntULE => "<=",
+                LLVMIntSGT | LLVMIntUGT => ">",
+                LLVMIntSGE | LLVMIntUGE => ">=",
+            };
+        }
+        match unsafe { LLVMGetFCmpPredicate(self.0) } {
+            LLVMRealOEQ | LLVMRealUEQ => "==",
+            LLVMRealONE | LLVMRealUNE => "!=",
+            LLVMRealOLT | LLVMRealULT => "<",
+            LLVMRealOLE | LLVMRealULE => "<=",
+            LLVMRealOGT | LLVMRealUGT => ">",
+            LLVMRealOGE | LLVMRealUGE => ">=",
+            LLVMRealUNO | LLVMRealPredicateFalse => "isunordered",
+            LLVMRealORD | LLVMRealPredicateTrue => "isordered",
+        }
     }
 
     pub fn alignment(self) -> u32 {
@@ -337,6 +364,18 @@ impl Value {
     pub fn remove_attribute(self, name: &str) {
         self.as_function()
             .remove_enum_attribute(AttributeLoc::Function, Attribute::get_named_enum_kind_id(name));
+    }
+
+    pub fn remove_parameter_attribute(self, name: &str) {
+        let (function, kind) = (self.as_function(), Attribute::get_named_enum_kind_id(name));
+        for position in 0..function.count_params() {
+            function.remove_enum_attribute(AttributeLoc::Param(position), kind);
+        }
+    }
+
+    /// Makes it a destructor of the program or shared library.
+    pub fn run_at_exit(self) {
+        unsafe { shim::orthant_run_at_exit(self.0) }
     }
 
     pub fn setting(self, key: &str) -> Option<String> {
