@@ -1,0 +1,21 @@
+! Assumed-shape arrays, their extents and module procedures go by their Fortran names.
+! RUN: rm -rf %t && mkdir %t
+! RUN: env ORTHANT_OPTIONS='report=%t' flang -O2 -g -fpass-plugin=%plugin -Rpass=orthant \
+! RUN:   -module-dir %t -c %s -o %t.o 2>&1 | FileCheck %s
+! RUN: cat %t/names.*.html | FileCheck %s --check-prefix=PAGE
+! PAGE: <h2>accumulate
+! PAGE: size(total, 1)
+module fields
+contains
+  subroutine accumulate(total, part)
+    real(8), intent(inout) :: total(:, :)
+    real(8), intent(in) :: part(:, :)
+    integer :: row, column
+    ! CHECK: names.f90:[[@LINE+1]]:{{[0-9]+}}: remark: reordered the loops to (column, row)
+    do row = 1, size(total, 1)
+      do column = 1, size(total, 2)
+        total(row, column) = total(row, column) + part(row, column)
+      end do
+    end do
+  end subroutine
+end module
