@@ -2,7 +2,7 @@
 //!
 //! Nothing here changes the host's IR: the result is a list of finished and checked plans.
 
-use crate::ir::{Function, Host, LoopId, LoopStatus, Region, ValueId};
+use crate::ir::{Function, Host, LoopId, LoopStatus, Region, ValueId, is_degenerate_copy};
 use crate::lower::{self, Code, Rvalue, Step};
 use crate::model::{self, Model};
 use crate::options::Options;
@@ -88,7 +88,7 @@ impl Driver<'_> {
                 .any(|&value| self.function.pointer(value).is_some())
         };
         self.function.loops[nest].status != LoopStatus::Finished
-            && (self.options.force || self.prints || (self.function.height(nest) > 1 && writes()))
+            && (self.options.force || self.prints || (self.function.height(nest) > 1 && writes() && !is_degenerate_copy(self.function, self.host, nest)))
     }
 
     fn siblings(&self, loops: &[LoopId], outcomes: &mut Vec<Outcome>) {
@@ -203,6 +203,7 @@ impl Driver<'_> {
         let finished = match finish(true) {
             // Tiles are what makes scheduling and code generation dear.
             Err(refusal) if matches!(refusal.kind, Kind::Budget | Kind::Limit) => {
+                log::info!("trying without tiles: {}", refusal.message);
                 context.allow(options.budget / 2 + 1);
                 finish(false)
             }

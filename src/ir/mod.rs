@@ -10,6 +10,7 @@ mod sizes;
 pub use expr::{Expr, ExprKind, IntOp};
 pub use graph::{Graph, Place, Site, SiteId};
 pub use region::Region;
+pub use sizes::is_degenerate_copy;
 
 use std::rc::Rc;
 

@@ -89,6 +89,25 @@ fn exclusive_blocks(function: &Function, block: BlockId) -> [Vec<BlockId>; 2] {
     sides
 }
 
+/// Whether the nest is what is left of a deeper one for when one of that one's loops is empty.
+pub fn is_degenerate_copy(function: &Function, host: &dyn Host, nest: LoopId) -> bool {
+    let (parent, mut block) = (function.loops[nest].parent, function.loops[nest].header);
+    loop {
+        let entering = function.blocks[block].predecessors.iter().filter(|&&from| from < block);
+        let [&from] = entering.collect::<Vec<_>>()[..] else { return false };
+        if function.blocks[from].innermost != parent {
+            return false;
+        }
+        if let Some(usual) = expected_successor(function, host, from, parent).filter(|&usual| usual != block) {
+            let depth = |block: &BlockId| function.around(function.blocks[*block].innermost).count();
+            let side = usize::from(function.blocks[from].successors[1] == usual);
+            let deepest = exclusive_blocks(function, from)[side].iter().map(depth).max();
+            return deepest > Some(depth(&from) + function.height(nest));
+        }
+        block = from;
+    }
+}
+
 /// The side that the branch in `block` is expected to take while `parent` runs one iteration.
 pub fn expected_successor(
     function: &Function,

@@ -110,6 +110,8 @@ pub fn generate(instances: &Instances) -> Result<Vec<Ast>> {
         let option = Map::everything(dims, 1).set_tuple_id(Dim::Out, &Id::new("atomic"));
         build = build.set_options(&UnionMap::nothing().add_map(&option));
     }
+    // This call takes one argument and keeps the other, so it has to look for failures itself.
+    schedule.n_map()?;
     let root = unsafe { isl_ast_build_node_from_schedule_map(build.keep(), schedule.take()) };
     statements(&Node::from_raw(root))
 }

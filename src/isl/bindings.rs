@@ -154,6 +154,7 @@ methods! { UnionSet = "union_set": take add_set(set: &Set) -> UnionSet; }
 constructors! { UnionMap = "union_map": empty_ctx(context: Here); }
 methods! { UnionMap = "union_map":
     take add_map(map: &Map) -> UnionMap;
+    keep n_map() -> Result<usize>;
     keep to_str() -> Printed;
 }
 

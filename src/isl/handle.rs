@@ -13,10 +13,16 @@ pub trait Argument: Sized {
     fn take(self) -> Self::C {
         self.keep()
     }
+    /// Whether it stands for an earlier failure.
+    fn is_null(&self) -> bool {
+        false
+    }
 }
 
 pub trait Answer {
     type C;
+    /// What isl answers when it fails.
+    const FAILED: Self::C;
     fn from_c(answer: Self::C) -> Self;
 }
 
@@ -43,6 +49,7 @@ plain_arguments!(Dim => i32, usize => u32, i64 => i64);
 
 impl Answer for Result<bool> {
     type C = i32;
+    const FAILED: i32 = -1;
     fn from_c(answer: i32) -> Self {
         if answer < 0 { Err(failure()) } else { Ok(answer > 0) }
     }
@@ -50,6 +57,7 @@ impl Answer for Result<bool> {
 
 impl Answer for Result<usize> {
     type C = i32;
+    const FAILED: i32 = -1;
     fn from_c(answer: i32) -> Self {
         usize::try_from(answer).map_err(|_| failure())
     }
@@ -58,6 +66,7 @@ impl Answer for Result<usize> {
 /// Text that isl goes on owning.
 impl Answer for Result<String> {
     type C = *const c_char;
+    const FAILED: Self::C = std::ptr::null();
     fn from_c(text: *const c_char) -> Self {
         match text.is_null() {
             true => Err(failure()),
@@ -71,6 +80,7 @@ pub struct Printed(pub Result<String>);
 
 impl Answer for Printed {
     type C = *const c_char;
+    const FAILED: Self::C = std::ptr::null();
     fn from_c(text: *const c_char) -> Self {
         unsafe extern "C" {
             fn free(memory: *const c_char);
@@ -96,6 +106,9 @@ macro_rules! handles {
             fn keep(self) -> Raw {
                 self.0
             }
+            fn is_null(&self) -> bool {
+                self.0 == 0
+            }
             fn take(self) -> Raw {
                 unsafe extern "C" {
                     #[link_name = concat!("isl_", $c, "_copy")]
@@ -108,6 +121,7 @@ macro_rules! handles {
 
         impl Answer for $name {
             type C = Raw;
+            const FAILED: Raw = 0;
             fn from_c(raw: Raw) -> Self {
                 Self::from_raw(raw)
             }
@@ -140,6 +154,9 @@ macro_rules! methods {
                     #[link_name = concat!("isl_", $c, "_", stringify!($name))]
                     fn call(this: Raw, $($argument: <$kind as Argument>::C),*) -> <$answer as Answer>::C;
                 }
+                if self.is_null() $(|| Argument::is_null(&$argument))* || super::is_exhausted() {
+                    return Answer::from_c(<$answer as Answer>::FAILED);
+                }
                 Answer::from_c(unsafe { call(Argument::$mode(self), $(Argument::$mode($argument)),*) })
             }
         )*}
@@ -154,6 +171,9 @@ macro_rules! constructors {
                 unsafe extern "C" {
                     #[link_name = concat!("isl_", $c, "_", stringify!($name))]
                     fn call($($argument: <$kind as Argument>::C),*) -> Raw;
+                }
+                if $(Argument::is_null(&$argument))||* {
+                    return Self::from_raw(0);
                 }
                 Self::from_raw(unsafe { call($(Argument::take($argument)),*) })
             }

@@ -19,17 +19,19 @@ use handle::Raw;
 use std::cell::Cell;
 
 thread_local! {
-    /// The context of the innermost `Context` on this thread.
-    static CURRENT: Cell<Raw> = const { Cell::new(0) };
+    /// The innermost `Context` on this thread, and its budget.
+    static CURRENT: Cell<(Raw, u64)> = const { Cell::new((0, 0)) };
 }
 
 const CONTINUE_ON_ERROR: i32 = 1;
-const QUOTA_ERROR: i32 = 6;
+/// isl's own limit, in budgets. Not all of isl survives being stopped halfway, so the budget is
+/// checked between calls, and this only ends a single call that runs away.
+const HARD_LIMIT: u64 = 2;
 
 unsafe extern "C" {
     fn isl_options_set_on_error(context: Raw, mode: i32) -> i32;
     fn isl_ctx_last_error(context: Raw) -> i32;
-    fn isl_ctx_reset_error(context: Raw);
+    fn isl_ctx_set_max_operations(context: Raw, most: u64);
     fn isl_id_alloc(context: Raw, name: *const std::ffi::c_char, user: Raw) -> Raw;
     fn isl_ctx_next_operation(context: Raw) -> i32;
 }
@@ -37,23 +39,23 @@ unsafe extern "C" {
 /// The isl context in which this thread creates objects until it is dropped.
 pub struct Context {
     context: isl_rs::Context,
-    outer: Raw,
+    outer: (Raw, u64),
 }
 
 impl Context {
     /// A context that fails every operation after `budget` of them.
     pub fn new(budget: u64) -> Self {
-        let context = isl_rs::Context::alloc();
-        context.set_max_operations(budget);
-        unsafe { isl_options_set_on_error(context.ptr, CONTINUE_ON_ERROR) };
-        Self { outer: CURRENT.replace(context.ptr), context }
+        let own = Self { context: isl_rs::Context::alloc(), outer: CURRENT.get() };
+        unsafe { isl_options_set_on_error(own.context.ptr, CONTINUE_ON_ERROR) };
+        own.allow(budget);
+        own
     }
 
     /// Starts a new phase that may take `budget` operations.
     pub fn allow(&self, budget: u64) {
         self.context.reset_error();
         self.context.reset_operations();
-        self.context.set_max_operations(budget);
+        CURRENT.set((self.context.ptr, budget));
     }
 }
 
@@ -64,26 +66,32 @@ impl Drop for Context {
 }
 
 fn current() -> Raw {
-    let context = CURRENT.get();
+    let (context, _) = CURRENT.get();
     assert!(context != 0, "isl used without a context");
     context
 }
 
+/// Counts one operation, and tells whether the budget was spent before it.
+fn is_exhausted() -> bool {
+    let (context, budget) = (current(), CURRENT.get().1);
+    unsafe {
+        isl_ctx_set_max_operations(context, budget);
+        let exhausted = isl_ctx_next_operation(context) < 0;
+        isl_ctx_set_max_operations(context, budget.saturating_mul(HARD_LIMIT).max(1 << 20));
+        exhausted
+    }
+}
+
 /// Counts work done outside isl against the same budget.
 pub fn spend(operations: usize) -> Result<()> {
-    match (0..operations).all(|_| unsafe { isl_ctx_next_operation(current()) } >= 0) {
-        true => Ok(()),
-        false => Err(Refusal::budget()),
-    }
+    if (0..operations).any(|_| is_exhausted()) { Err(Refusal::budget()) } else { Ok(()) }
 }
 
 /// The reason for the null object or negative answer that isl just gave.
 fn failure() -> Refusal {
-    let error = unsafe { isl_ctx_last_error(current()) };
-    unsafe { isl_ctx_reset_error(current()) };
-    match error == QUOTA_ERROR || spend(1).is_err() {
+    match is_exhausted() {
         true => Refusal::budget(),
-        false => Refusal::internal(format!("isl error {error}")),
+        false => Refusal::internal(format!("isl error {}", unsafe { isl_ctx_last_error(current()) })),
     }
 }
 

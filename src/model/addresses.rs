@@ -104,11 +104,11 @@ impl Builder<'_, '_> {
                     site,
                 )?
                 .poly;
-            let base = base.filter(|monomial| monomial.iter().any(|atom| builder.is_address(atom)));
+            let base = base.filter(|monomial| monomial.iter().any(|atom| builder.model.is_address(atom)));
             let offset = builder.without_addresses(&(address - &base));
             let plain = base.as_atom().is_some()
                 && is_linear(&offset)
-                && !offset.mentions(&|atom| builder.is_address(atom));
+                && !offset.mentions(&|atom| builder.model.is_address(atom));
             if plain { Ok(Address { base, offset: Some(offset) }) } else { Err(not_affine()) }
         })?;
         if affine.is_ok() {

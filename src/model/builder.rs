@@ -26,7 +26,7 @@ pub struct Builder<'a, 'g> {
     /// By pointer operand of an access: the access and whether it is the source of a copy.
     pub addresses: BTreeMap<(ValueId, bool), Result<Address>>,
     pub sweeps: BTreeMap<ValueId, Sweep>,
-    /// The header PHIs taken to keep their first value.
+    /// The header PHIs taken to advance by a constant, or not at all.
     pub steady: Vec<ValueId>,
     /// Parameters that are a known multiple of another: the parameter, the other, the factor.
     pub multiples: Vec<(u32, u32, i128)>,

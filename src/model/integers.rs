@@ -233,7 +233,7 @@ impl Builder<'_, '_> {
 
     /// Addresses are too large to be bounded, but their differences are not.
     pub fn without_addresses(&mut self, poly: &Poly) -> Poly {
-        let addresses = poly.filter(|monomial| monomial.iter().any(|atom| self.is_address(atom)));
+        let addresses = poly.filter(|monomial| monomial.iter().any(|atom| self.model.is_address(atom)));
         if addresses.is_zero() || addresses.varies() {
             return poly.clone();
         }
@@ -242,14 +242,6 @@ impl Builder<'_, '_> {
             format!("({})", addresses.text(&|atom| model.name(atom)))
         });
         poly.clone() - addresses + self.bounded(index)
-    }
-
-    pub fn is_address(&self, atom: &Atom) -> bool {
-        match atom {
-            Atom::Param(index) => self.model.params[*index as usize].ty == Type::Pointer,
-            Atom::Select(select) => select.1.as_atom().is_some_and(|atom| self.is_address(atom)),
-            _ => false,
-        }
     }
 
     /// `poly` with each product of parameters as a parameter of its own.

@@ -272,6 +272,15 @@ impl Model<'_> {
         }
     }
 
+    /// Whether the atom is a pointer, or a choice between pointers.
+    pub fn is_address(&self, atom: &Atom) -> bool {
+        match atom {
+            Atom::Param(index) => self.params[*index as usize].ty == Type::Pointer,
+            Atom::Select(select) => select.1.as_atom().is_some_and(|atom| self.is_address(atom)),
+            _ => false,
+        }
+    }
+
     /// A bound on the magnitude of a parameter once the guard has computed it.
     pub fn magnitude(&self, index: u32) -> i128 {
         let param = &self.params[index as usize];

@@ -5,7 +5,7 @@ use super::builder::Builder;
 use super::integers::{Integer, not_affine};
 use super::obligations::Demand;
 use crate::int::{Atom, Cond, Poly};
-use crate::ir::{Kind, SiteId, Type, ValueId};
+use crate::ir::{ExprKind, IntOp, Kind, SiteId, Type, ValueId};
 use crate::refusal::Result;
 
 impl Builder<'_, '_> {
@@ -19,6 +19,7 @@ impl Builder<'_, '_> {
             return Err(not_affine());
         }
         match self.graph.headed_by(own) {
+            Some(_) if self.apparent_step(id, own).is_some() => self.steady_phi(id, own),
             Some(_) => self.swapped_pointer(id, own),
             None => self.joined(id, own),
         }
@@ -40,7 +41,27 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// The value on entry. `check_steady_phis` requires the same of every back edge.
+    /// The constant that some path around the loop adds to the PHI. Jump threading hides counters
+    /// from scalar evolution by folding the addition on the other paths.
+    fn apparent_step(&self, id: ValueId, header: SiteId) -> Option<i128> {
+        let back = self.graph.incoming(id).into_iter().filter(|(from, _)| *from >= header);
+        let (mut pending, mut seen): (Vec<_>, _) = (back.collect(), vec![id]);
+        while let Some((from, value)) = pending.pop() {
+            if let ExprKind::Apply(IntOp::Add, terms) = &self.evolution(value, from).kind
+                && let [step, own] = &terms[..]
+                && let (ExprKind::Constant(step), true) = (&step.kind, own.kind == ExprKind::Value(id))
+            {
+                return Some(*step).filter(|step| step.abs() < 1 << 16);
+            } else if !seen.contains(&value) {
+                seen.push(value);
+                pending.extend(self.graph.incoming(value));
+            }
+        }
+        None
+    }
+
+    /// The value on entry, plus the apparent step in each iteration. `check_steady_phi` requires
+    /// every back edge to agree.
     fn steady_phi(&mut self, id: ValueId, header: SiteId) -> Result<Integer> {
         let entering: Vec<_> =
             self.graph.incoming(id).into_iter().filter(|(from, _)| *from < header).collect();
@@ -52,16 +73,23 @@ impl Builder<'_, '_> {
                 self.check_steady_phi(id)?;
             }
         }
-        self.integer(operand, from)
+        let first = self.integer(operand, from)?;
+        let (Some(step), Some(own)) = (self.apparent_step(id, header), self.graph.headed_by(header)) else { return Ok(first) };
+        Ok(Integer { poly: first.poly + self.iteration(own) * step, exact: false, ..first })
     }
 
     pub(super) fn check_steady_phi(&mut self, id: ValueId) -> Result<()> {
         let header = self.graph.place(id).expect("a PHI of the region").site;
+        let step = self.apparent_step(id, header).unwrap_or(0);
         for (from, operand) in
             self.graph.incoming(id).into_iter().filter(|(from, _)| *from >= header)
         {
-            let (first, next) = (self.steady_phi(id, header)?, self.integer(operand, from)?);
-            self.demand_same(&first.poly, &next.poly, from)?;
+            let (now, next) = (self.steady_phi(id, header)?, self.integer(operand, from)?);
+            let gap = now.poly.clone() + step - &next.poly;
+            let depth = self.graph.depth(from);
+            if !(gap.varies() && gap.is_affine() && self.edge_domain(from, header).is_subset(&Cond::zero(gap).to_isl(depth))?) {
+                self.demand_same(&(now.poly + step), &next.poly, from)?;
+            }
         }
         Ok(())
     }

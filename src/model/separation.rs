@@ -114,7 +114,7 @@ impl Builder<'_, '_> {
     }
 
     fn require_possible(&mut self, condition: Cond, reason: Reason) -> Result<()> {
-        let addresses = condition.mentions(&|atom| self.is_address(atom));
+        let addresses = condition.mentions(&|atom| self.model.is_address(atom));
         if !addresses
             && condition.is_affine()
             && condition.to_isl(0).params().is_disjoint(&self.model.context)?

@@ -1,7 +1,7 @@
 //! The cycles that statement instances take when their data is in the first-level cache.
 
 use super::basis::Vector;
-use super::profile::{Profile, Stride, work};
+use super::profile::{Profile, Stride, Touch, work};
 use super::tree::{Carry, Kernel};
 use crate::model::{ArrayId, Model, Node, NodeId};
 use crate::target::Target;
@@ -16,6 +16,8 @@ const LOOP_ENTRY: f64 = 8.0;
 const VECTOR_LOOP_ENTRY: f64 = 25.0;
 /// Each access to another row also takes a TLB entry and defeats the prefetcher.
 const FAR_ACCESS: f64 = 1.0;
+/// Each row that a tile walks along takes an address register and a prefetch stream.
+const MOST_STREAMS: f64 = 8.0;
 /// Straight-line code for one register tile stays below this many operations.
 const LARGEST_TILE_CODE: f64 = 160.0;
 
@@ -188,11 +190,13 @@ pub fn tiled(
         }
     }
     let spilled = (accumulators + held + shared + 2.0 - target.vector_registers as f64).max(0.0);
+    let is_stream = |touch: &&Touch| touch.stride(&axes.run.0) != Stride::None && touch.stride(&axes.jam.0) == Stride::Far;
+    let streamed: BTreeSet<_> = profile.touches.values().filter(is_stream).map(|touch| touch.array).collect();
+    let streams = rows * streamed.len().saturating_sub(packs.iter().filter(|pack| !pack.across_lanes).count()) as f64;
     let too_short = rows > axes.jam.1 || kernel.width as f64 > axes.lanes.1;
     if instructions > LARGEST_TILE_CODE
         || too_short
-        || accumulators + 2.0 > target.vector_registers as f64
-    {
+        || accumulators + shared + 2.0 > target.vector_registers as f64 || streams > MOST_STREAMS {
         return f64::INFINITY;
     }
     let latency = if axes.run.0 == axes.lanes.0 {

@@ -87,7 +87,7 @@ impl Search<'_> {
             best.offer(self.costs, self.wrap(prefix, &plain(&outer), body.clone())?)?;
             bodies.push((outer, inner, body));
         }
-        if !self.thorough {
+        if !self.deserves_tiles(group) {
             return Ok(());
         }
         for (outer, inner, body) in bodies.into_iter().filter(|(.., body)| body.has_loops()).take(2)

@@ -22,6 +22,8 @@ const WIDE_STRIP: i128 = 384;
 const NARROW_STRIP: i128 = 8;
 /// A more intricate schedule must be this much cheaper than a plainer one.
 const PLAINER_BONUS: f64 = 0.97;
+/// A statement with fewer instances than this share of the busiest one hardly counts.
+const NOTABLE_SHARE: f64 = 0.01;
 /// One evaluation of the cost model, per statement, in isl operations.
 const EVALUATION: usize = 40;
 
@@ -61,7 +63,7 @@ pub struct Search<'a> {
     pub costs: &'a Estimator<'a>,
     pub graph: Graph<'a>,
     /// Without it, the search stops at distribution and interchange.
-    pub thorough: bool,
+    thorough: bool,
     pub stable: HashMap<(usize, CellId, Vec<Row>), bool>,
     plans: HashMap<(Vec<usize>, Prefix, Vec<Row>, Fusion), Tree>,
 }
@@ -253,6 +255,12 @@ impl<'a> Search<'a> {
             self.strips(&group, prefix, &rows, &choices, &mut best)?;
         }
         Ok(best.tree())
+    }
+
+    /// Tiles cost compile time and code, which statements that hardly run do not repay.
+    pub fn deserves_tiles(&self, group: &[usize]) -> bool {
+        let busiest = self.costs.profiles.iter().map(|profile| profile.instances).fold(0.0, f64::max);
+        self.thorough && group.iter().any(|&own| self.costs.profiles[own].instances >= NOTABLE_SHARE * busiest)
     }
 
     pub fn is_complete(&self, group: &[usize], rows: &[Row]) -> bool {

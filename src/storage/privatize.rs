@@ -34,19 +34,12 @@ fn search(model: &mut Model, array: ArrayId, nest: &[LoopKey], shared: usize) ->
     let mut children: Vec<_> =
         uses.iter().map(|each| model.statements[each.0].loops.get(nest.len()).copied()).collect();
     children.dedup();
-    if let [Some(only)] = children[..]
-        && search(model, array, &[nest, &[only]].concat(), shared)?
-    {
-        return Ok(true);
+    let (mut any, shared_inside) = (false, if children.len() > 1 { nest.len() } else { shared });
+    for child in children.iter().flatten() {
+        any |= search(model, array, &[nest, &[*child]].concat(), shared_inside)?;
     }
     for outermost in shared..nest.len() {
-        if expand(model, array, &uses, outermost..nest.len())? {
-            return Ok(true);
-        }
-    }
-    let mut any = false;
-    for child in children.iter().flatten().filter(|_| children.len() > 1) {
-        any |= search(model, array, &[nest, &[*child]].concat(), nest.len())?;
+        any = any || expand(model, array, &uses, outermost..nest.len())?;
     }
     Ok(any)
 }
