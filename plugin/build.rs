@@ -27,5 +27,6 @@ fn main() {
         ["pass", "analyses", "instructions", "names", "rewrite"]
             .map(|name| format!("shim/{name}.cpp")),
     );
-    build.compile("orthant_shim");
+    build.file("shim/isl.cpp").link_lib_modifier("+whole-archive").compile("orthant_shim");
+    println!("cargo:rustc-link-arg=-Wl,--wrap=isl_set_preimage");
 }

@@ -85,7 +85,6 @@ methods! { Set = "set":
     take union(other: &Set) -> Set;
     take subtract(other: &Set) -> Set;
     take complement() -> Set;
-    take coalesce() -> Set;
     take gist(context: &Set) -> Set;
     take gist_params(context: &Set) -> Set;
     take apply(map: &Map) -> Set;
@@ -134,7 +133,6 @@ methods! { Map = "map":
     take domain() -> Set;
     take range() -> Set;
     take deltas() -> Set;
-    take coalesce() -> Map;
     take lexmax() -> Map;
     take gist_domain(context: &Set) -> Map;
     take add_dims(kind: Dim, count: usize) -> Map;
@@ -157,6 +155,23 @@ methods! { UnionMap = "union_map":
     keep n_map() -> Result<usize>;
     keep to_str() -> Printed;
 }
+
+/// Coalescing only simplifies, so where isl fails at it the object is as good as before.
+macro_rules! coalesce {
+    ($($type:ident = $c:literal),*) => {$(
+        impl $type {
+            pub fn coalesce(&self) -> Self {
+                unsafe extern "C" {
+                    #[link_name = concat!("isl_", $c, "_coalesce")]
+                    fn call(this: Raw) -> Raw;
+                }
+                let simpler = if self.is_null() || super::is_exhausted() { 0 } else { unsafe { call(self.take()) } };
+                if simpler == 0 { self.clone() } else { Self::from_raw(simpler) }
+            }
+        }
+    )*};
+}
+coalesce!(Set = "set", Map = "map");
 
 impl Val {
     pub fn new(value: i128) -> Self {
