@@ -2,14 +2,14 @@
 //!
 //! At each step of the running loop, the code asks how far from here the tile is full. If it is,
 //! the tile runs that far with its accumulators in registers. If not, this one step runs through
-//! ordinary loops. So edges, diagonals and other statements need no code of their own.
+//! ordinary loops, unless `edges` can do better. So other statements need no code of their own.
 
 use super::code::{LoopKind, Rvalue, Step};
 use super::loops::{Slice, in_tile};
 use super::values::Instance;
 use super::writer::{Value, Writer};
 use crate::deps::conflicts;
-use crate::int::{Atom, Cond, Poly, function};
+use crate::int::{Atom, Cond, Interval, Poly, function};
 use crate::isl::{Map, Set};
 use crate::model::{Cell, Mode, Storage};
 use crate::refusal::{Refusal, Result};
@@ -20,6 +20,7 @@ use std::rc::Rc;
 const MOST_PIECES: usize = 3;
 
 /// A register tile at the current values of the loop variables.
+#[derive(Clone)]
 pub struct Tile<'k> {
     pub kernel: &'k Rc<Kernel>,
     /// The variable of the running loop, and those that number the tile along its rows and lanes.
@@ -27,7 +28,9 @@ pub struct Tile<'k> {
     pub row_tile: Option<u32>,
     pub lane_tile: Option<u32>,
     /// Per main statement, its iterators in row `Iter(0)` and lane `Iter(1)` of the tile.
-    points: Vec<Vec<Poly>>,
+    pub points: Vec<Vec<Poly>>,
+    /// The rows and the lanes that stand in for those outside them.
+    limits: Option<[Interval; 2]>,
     /// The loops over the rows and over the lanes.
     sides: Vec<Rc<Loop>>,
 }
@@ -35,11 +38,13 @@ pub struct Tile<'k> {
 impl Tile<'_> {
     /// The vector `chunk` in `row` of the main statement at `position`.
     pub fn instance(&self, position: usize, row: i128, chunk: i128) -> Instance {
+        let clamp = |side: usize, place: i128| match &self.limits {
+            Some(limits) => Poly::min([Poly::max([place.into(), limits[side].low.clone()]), limits[side].high.clone()]),
+            None => place.into(),
+        };
         let point = |lane: i128| {
-            self.points[position]
-                .iter()
-                .map(|each| each.at(&[row.into(), (chunk * self.kernel.lanes + lane).into()]))
-                .collect()
+            let place = [clamp(0, row), clamp(1, chunk * self.kernel.lanes + lane)];
+            self.points[position].iter().map(|each| each.at(&place)).collect()
         };
         Instance {
             statement: self.kernel.main[position],
@@ -48,15 +53,28 @@ impl Tile<'_> {
         }
     }
 
+    pub fn clamped(&self, limits: [Interval; 2]) -> Self {
+        Self { limits: Some(limits), ..self.clone() }
+    }
+
+    /// Where a convex condition on the row and the lane holds in all of the tile.
+    pub fn throughout(&self, condition: &Cond) -> Cond {
+        // Without quotients, the corners vouch for the rest.
+        let bends = condition.mentions(&|atom| matches!(atom, Atom::Floor(..)) && atom.mentions(&|inner| matches!(inner, Atom::Iter(_))));
+        let [rows, lanes] = [self.kernel.rows, self.kernel.width].map(|length| if bends { Vec::from_iter(0..length) } else { vec![0, length - 1] });
+        let places = rows.iter().flat_map(|&row| lanes.iter().map(move |&lane| [row.into(), lane.into()]));
+        Cond::all(places.map(|place| condition.map(&|poly| poly.at(&place))))
+    }
+
     pub fn chunks(&self) -> i128 {
         self.kernel.width / self.kernel.lanes
     }
 
-    fn places(&self) -> impl Iterator<Item = (i128, i128)> {
+    pub fn places(&self) -> impl Iterator<Item = (i128, i128)> {
         (0..self.kernel.rows).flat_map(|row| (0..self.chunks()).map(move |chunk| (row, chunk)))
     }
 
-    fn subscripts(&self, position: usize, cell: &Cell) -> Vec<Poly> {
+    pub fn subscripts(&self, position: usize, cell: &Cell) -> Vec<Poly> {
         cell.subscripts.iter().map(|subscript| subscript.at(&self.points[position])).collect()
     }
 
@@ -74,38 +92,47 @@ impl Writer<'_> {
         let (level, run) = self.loops.last().cloned().expect("inside the running loop");
         let tile = self.tile(kernel, &level.body, run)?;
         let full = self.full_tiles(&tile, &level.body, slice)?;
-        let (end, here) = (self.new_var(), Poly::var(run));
+        let edge = self.edge(&tile, &level.body, slice)?;
+        let one_step = |writer: &mut Self| writer.tree(&level.body, slice);
+        let partial = |writer: &mut Self| match &edge {
+            Some(edge) => writer.as_far_as(&tile, &edge.usable, last, slice, |writer, end| writer.run_edge(&tile, edge, end), one_step),
+            None => one_step(writer),
+        };
+        self.as_far_as(&tile, &full, last, slice, |writer, end| writer.run_full(&tile, end, &full), partial)
+    }
+
+    /// If the current step is in `usable`, runs `fast` on to the last one that is; else `slow`.
+    fn as_far_as(
+        &mut self,
+        tile: &Tile,
+        usable: &Set,
+        last: &Poly,
+        slice: &Slice,
+        fast: impl FnOnce(&mut Self, u32) -> Result<()>,
+        slow: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let (end, counter, here) = (self.new_var(), Atom::Var(tile.run), Poly::var(tile.run));
         self.confine(end, [&(here.clone() + 1)]);
-        let mut reach = here.clone() - 1;
-        let pieces = full.gist(&slice.context).coalesce().compute_divs().pieces()?;
+        let pieces = usable.gist(&slice.context).coalesce().compute_divs().pieces()?;
         let mut pieces = pieces.iter().map(Cond::from_piece).collect::<Result<Vec<_>>>()?;
-        pieces.retain(|piece| {
-            !piece.mentions(&|atom| {
-                matches!(atom, Atom::Floor(..)) && atom.mentions(&|inner| *inner == Atom::Var(run))
-            })
-        });
-        pieces.sort_by_key(|piece| {
-            piece.clone().conjuncts().iter().filter(|part| matches!(part, Cond::Zero(_))).count()
-        });
+        pieces.retain(|piece| !piece.mentions(&|atom| matches!(atom, Atom::Floor(..)) && atom.mentions(&|inner| *inner == counter)));
+        pieces.sort_by_key(|piece| piece.clone().conjuncts().iter().filter(|part| matches!(part, Cond::Zero(_))).count());
+        let mut reach = here.clone() - 1;
         for piece in pieces.into_iter().take(MOST_PIECES) {
-            let (_, mut ends) = piece.bounds_on(&Atom::Var(run));
+            let (_, mut ends) = piece.bounds_on(&counter);
             ends.push(last.clone());
-            if !kernel.packs.is_empty() {
-                ends.push((here.floor(kernel.panel.0) + 1) * kernel.panel.0 - 1);
+            if !tile.kernel.packs.is_empty() {
+                ends.push((here.floor(tile.kernel.panel.0) + 1) * tile.kernel.panel.0 - 1);
             }
             reach = Poly::select(piece, Poly::min(ends), reach);
         }
-        // `gist` took the context for granted; so may the analysis of what the tile touches.
-        let full = full.intersect(&slice.context);
         self.push(Step::Assign(end, reach));
-        let fast = |writer: &mut Self| {
-            writer.run_full(&tile, end, &full)?;
-            writer.push(Step::Assign(run, Poly::var(end)));
+        let run = |writer: &mut Self| {
+            fast(writer, end)?;
+            writer.push(Step::Assign(tile.run, Poly::var(end)));
             Ok(())
         };
-        self.choose(Cond::at_most(here, Poly::var(end)), fast, |writer| {
-            writer.tree(&level.body, slice)
-        })
+        self.choose(Cond::at_most(here, Poly::var(end)), run, slow)
     }
 
     fn tile<'k>(&self, kernel: &'k Rc<Kernel>, body: &Tree, run: u32) -> Result<Tile<'k>> {
@@ -166,6 +193,7 @@ impl Writer<'_> {
             row_tile: find(false).map(number),
             lane_tile: find(true).map(number),
             points,
+            limits: None,
             sides,
         })
     }
@@ -177,31 +205,21 @@ impl Writer<'_> {
         for (statement, point) in kernel.main.iter().zip(&tile.points) {
             let mut inside = Vec::new();
             for piece in slice.instances[statement].compute_divs().coalesce().pieces()? {
-                let piece = Cond::from_piece(&piece)?.map(&|poly| poly.at(point));
-                // Convex along the tile, so that its corners vouch for all of it.
-                let bends = piece.mentions(&|atom| {
-                    matches!(atom, Atom::Floor(..))
-                        && atom.mentions(&|inner| matches!(inner, Atom::Iter(_)))
-                });
-                let lanes =
-                    if bends { Vec::from_iter(0..kernel.width) } else { vec![0, kernel.width - 1] };
-                let rows =
-                    if bends { Vec::from_iter(0..kernel.rows) } else { vec![0, kernel.rows - 1] };
-                let places = rows
-                    .iter()
-                    .flat_map(|&row| lanes.iter().map(move |&lane| [row.into(), lane.into()]));
-                inside.push(Cond::all(places.map(|place| piece.map(&|poly| poly.at(&place)))));
+                inside.push(tile.throughout(&Cond::from_piece(&piece)?.map(&|poly| poly.at(point))));
             }
             full = full.intersect(&Cond::any(inside).to_isl(0).params());
         }
-        full = full.intersect(&slice.context).coalesce();
-        for other in body.statements().into_iter().filter(|other| !kernel.main.contains(other)) {
-            full = full.subtract(&slice.instances[&other].params().remove_divs()).coalesce();
-        }
+        full = self.without_others(full.intersect(&slice.context).coalesce(), tile, body, slice);
         if kernel.sparse {
             full = full.subtract(&self.entangled(tile, slice)?).coalesce();
         }
         Ok(full)
+    }
+
+    /// `tiles` without those that hold an instance of a statement other than the main ones.
+    pub fn without_others(&self, tiles: Set, tile: &Tile, body: &Tree, slice: &Slice) -> Set {
+        let others = body.statements().into_iter().filter(|other| !tile.kernel.main.contains(other));
+        others.fold(tiles, |left, other| left.subtract(&slice.instances[&other].params().remove_divs()).coalesce())
     }
 
     /// The tiles in which two lanes of one row touch a cell that one of them writes.
@@ -237,7 +255,7 @@ impl Writer<'_> {
     }
 
     /// The written cells that can stay in registers: for the whole run, and for one step of it.
-    fn holdable(&self, tile: &Tile, full: &Set) -> Result<[Vec<(usize, Cell)>; 2]> {
+    pub fn holdable(&self, tile: &Tile, full: &Set) -> Result<[Vec<(usize, Cell)>; 2]> {
         let accesses = tile.kernel.main.iter().enumerate().flat_map(|(position, &own)| {
             self.model.accesses(own).into_iter().map(move |each| (position, each))
         });

@@ -233,7 +233,8 @@ impl Builder<'_, '_> {
 
     /// Addresses are too large to be bounded, but their differences are not.
     pub fn without_addresses(&mut self, poly: &Poly) -> Poly {
-        let addresses = poly.filter(|monomial| monomial.iter().any(|atom| self.model.is_address(atom)));
+        let addresses =
+            poly.filter(|monomial| monomial.iter().any(|atom| self.model.is_address(atom)));
         if addresses.is_zero() || addresses.varies() {
             return poly.clone();
         }

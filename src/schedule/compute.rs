@@ -190,13 +190,20 @@ pub fn tiled(
         }
     }
     let spilled = (accumulators + held + shared + 2.0 - target.vector_registers as f64).max(0.0);
-    let is_stream = |touch: &&Touch| touch.stride(&axes.run.0) != Stride::None && touch.stride(&axes.jam.0) == Stride::Far;
-    let streamed: BTreeSet<_> = profile.touches.values().filter(is_stream).map(|touch| touch.array).collect();
-    let streams = rows * streamed.len().saturating_sub(packs.iter().filter(|pack| !pack.across_lanes).count()) as f64;
+    let is_stream = |touch: &&Touch| {
+        touch.stride(&axes.run.0) != Stride::None && touch.stride(&axes.jam.0) == Stride::Far
+    };
+    let streamed: BTreeSet<_> =
+        profile.touches.values().filter(is_stream).map(|touch| touch.array).collect();
+    let streams = rows
+        * streamed.len().saturating_sub(packs.iter().filter(|pack| !pack.across_lanes).count())
+            as f64;
     let too_short = rows > axes.jam.1 || kernel.width as f64 > axes.lanes.1;
     if instructions > LARGEST_TILE_CODE
         || too_short
-        || accumulators + shared + 2.0 > target.vector_registers as f64 || streams > MOST_STREAMS {
+        || accumulators + shared + 2.0 > target.vector_registers as f64
+        || streams > MOST_STREAMS
+    {
         return f64::INFINITY;
     }
     let latency = if axes.run.0 == axes.lanes.0 {
@@ -211,6 +218,7 @@ pub fn tiled(
     // Partial tiles run one instance at a time.
     let partial = ((rows - 1.0) / axes.jam.1 + (kernel.width - 1) as f64 / axes.lanes.1) / 2.0;
     let one_by_one = 1.0 + profile.nodes.iter().map(|&node| work(model, node).cycles).sum::<f64>();
+    let one_by_one = if packs.is_empty() { one_by_one } else { 0.5 * one_by_one };
     (step + 0.1 * (memory + arithmetic) + 0.3 * latency + packing + 2.0 * LOOP_ENTRY / steps) / size
         + partial * one_by_one
 }

@@ -11,6 +11,7 @@ mod threads;
 mod tree;
 
 pub use basis::{directions, linear};
+pub use profile::is_speculatable;
 pub use threads::LEAST_WORK;
 pub use tree::{Carry, Kernel, Loop, Pack, Role, Row, Tree};
 

@@ -164,6 +164,10 @@ fn traits(model: &Model, node: NodeId) -> (bool, bool) {
     }
 }
 
+pub fn is_speculatable(model: &Model, node: NodeId) -> bool {
+    traits(model, node).1
+}
+
 /// Whether the effects give the same results with every gate a select and every `when` a mask.
 fn is_branch_free(model: &Model, statement: usize) -> bool {
     let mut certain = BTreeSet::new();

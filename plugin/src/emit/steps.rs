@@ -288,7 +288,9 @@ impl<'a> Emitter<'a> {
             Rvalue::Param(index) => self.nest.params.borrow()[index],
             Rvalue::Iteration(of) => self.nest.iterations[of],
             Rvalue::ErrnoAddress => self.errno_address().expect("the plan relies on it"),
-            Rvalue::ThreadCount => self.keeping_errno(|own| own.call("omp_get_max_threads", builder.int(32), &[])),
+            Rvalue::ThreadCount => {
+                self.keeping_errno(|own| own.call("omp_get_max_threads", builder.int(32), &[]))
+            }
             Rvalue::Index(value, ty) => {
                 let value = self.wrapping(value);
                 self.builder.resize(value, self.ty(Shape { ty: *ty, lanes: 1 }), true)
