@@ -1,6 +1,7 @@
 //! From a checked schedule to the guard and the new loops.
 
 mod code;
+mod edges;
 mod guard;
 mod kernel;
 mod layout;
@@ -46,6 +47,7 @@ pub fn lower(
                 let inexact = |atom: &Atom| {
                     atom.varies()
                         && !matches!(atom, Atom::Var(_))
+                        && !writer.model.is_address(atom)
                         && crate::int::Poly::from(atom.clone()).magnitude(&range) >= 1 << 62
                 };
                 overflows |=
