@@ -229,6 +229,33 @@ impl<'a> Graph<'a> {
         self.sites[place.site].predecessors.iter().filter_map(operand).collect()
     }
 
+    /// Whether the edge leaves the innermost loop of `origin`, at once or after blocks that have no
+    /// choice. A front end sends `break` and `return` through clean-ups that switch on a constant.
+    pub fn leads_out(&self, origin: SiteId, first: SiteId) -> bool {
+        let (mut from, mut to, mut constants) = (origin, first, HashMap::new());
+        while self.common_depth(origin, to) == self.depth(origin) {
+            let Some(block) = self.sites[to].block.filter(|_| to > from) else { return false };
+            for &phi in self.values(to) {
+                let arrives = self.incoming(phi).into_iter().find(|(edge, _)| *edge == from);
+                let constant = arrives.and_then(|(_, value)| match self.function.values[value].kind {
+                    Kind::Constant(constant) => Some(constant),
+                    _ => constants.get(&value).copied(),
+                });
+                constants.extend(constant.map(|constant| (phi, constant)));
+            }
+            let way = match &self.function.blocks[block].branch {
+                Branch::Always => 0,
+                Branch::Switch(value, cases) if constants.contains_key(value) => {
+                    cases.iter().position(|&case| case == constants[value]).map_or(0, |k| k + 1)
+                }
+                _ => return false,
+            };
+            let Some(&Some(next)) = self.sites[to].targets.get(way) else { return true };
+            (from, to) = (to, next);
+        }
+        true
+    }
+
     pub fn dominates(&self, above: SiteId, mut site: SiteId) -> bool {
         while site > above {
             site = self.sites[site].dominator;

@@ -229,7 +229,7 @@ impl Builder<'_, '_> {
         let here = &self.graph.sites[site];
         let branch =
             here.block.map_or(&Branch::Always, |block| &self.function.blocks[block].branch);
-        let leaves = |to: SiteId| self.graph.common_depth(site, to) < here.loops.len();
+        let leaves = |to: SiteId| self.graph.leads_out(site, to);
         let decides = here.targets.iter().any(|to| to.is_none_or(leaves));
         self.must_be_affine = decides;
         let ways = self.attempt(|builder| {
