@@ -237,10 +237,11 @@ impl<'a> Graph<'a> {
             let Some(block) = self.sites[to].block.filter(|_| to > from) else { return false };
             for &phi in self.values(to) {
                 let arrives = self.incoming(phi).into_iter().find(|(edge, _)| *edge == from);
-                let constant = arrives.and_then(|(_, value)| match self.function.values[value].kind {
-                    Kind::Constant(constant) => Some(constant),
-                    _ => constants.get(&value).copied(),
-                });
+                let constant =
+                    arrives.and_then(|(_, value)| match self.function.values[value].kind {
+                        Kind::Constant(constant) => Some(constant),
+                        _ => constants.get(&value).copied(),
+                    });
                 constants.extend(constant.map(|constant| (phi, constant)));
             }
             let way = match &self.function.blocks[block].branch {

@@ -106,6 +106,16 @@ impl Builder<'_, '_> {
         self.taken_within(from, to, self.domain(to))
     }
 
+    /// The same where the iterators decide it: data may decide whether `to` is reached, but not how.
+    pub fn taken_by_position(&self, from: SiteId, to: SiteId) -> Result<Cond> {
+        let edge = self.edge_predicate(from, to);
+        let mut entering = self.graph.sites[to].predecessors.iter();
+        if entering.any(|&other| self.edge_predicate(other, to) != edge) {
+            return self.taken(from, to)?.as_affine().ok_or_else(not_affine);
+        }
+        Cond::from_isl(&self.arrival(from, to)?.gist(self.domain(to)).coalesce())
+    }
+
     fn taken_within(&self, from: SiteId, to: SiteId, known: &Set) -> Result<Predicate> {
         let affine = Cond::from_isl(&self.arrival(from, to)?.gist(known).coalesce())?;
         Ok(Predicate::Affine(affine).and(self.edge_predicate(from, to)))

@@ -108,7 +108,14 @@ impl Builder<'_, '_> {
         let mut arms = Vec::new();
         for (from, operand) in self.graph.incoming(id) {
             let scope = if self.graph.depth(from) > depth { site } else { from };
-            arms.push((from, self.integer(operand, scope)?));
+            if !self.arrival(from, site)?.is_empty()? {
+                arms.push((from, self.integer(operand, scope)?));
+            }
+        }
+        if arms.is_empty() {
+            // The site never runs, so any value will do.
+            let bits = self.function.values[id].ty.bits().ok_or_else(not_affine)?;
+            return Ok(Integer { poly: 0.into(), bits, exact: true });
         }
         let (bits, exact) = (arms[0].1.bits, arms.iter().all(|(_, arm)| arm.exact));
         if self.is_reloaded(id, &mut Vec::new()) {
@@ -134,7 +141,7 @@ impl Builder<'_, '_> {
         let (_, last) = arms.pop().expect("a PHI has operands");
         let mut poly = last.poly.clone();
         for (from, arm) in arms {
-            let taken = self.taken(from, site)?.as_affine().ok_or_else(not_affine)?;
+            let taken = self.taken_by_position(from, site)?;
             poly = Poly::select(taken, arm.poly - &last.poly, poly - &last.poly) + &last.poly;
         }
         Ok(Integer { poly, bits, exact })
