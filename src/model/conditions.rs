@@ -5,9 +5,12 @@ use super::builder::Builder;
 use super::integers::{Integer, NARROW_BITS, not_affine};
 use super::obligations::Demand;
 use crate::int::{Atom, Cond, Poly};
-use crate::ir::{Arithmetic, Comparison, Expr, ExprKind, Kind, Op, SiteId, Type, ValueId};
+use crate::ir::{Arithmetic, Comparison, Expr, ExprKind, IntOp, Kind, Op, SiteId, Type, ValueId};
 use crate::isl::spend;
 use crate::refusal::Result;
+
+/// Bounds the search for a flag through bitwise operations that share operands.
+const FLAG_LEVELS: usize = 8;
 
 /// Where `a <u b`, for values read as signed: a negative value wraps above every other.
 pub fn unsigned_less(a: &Poly, b: &Poly, a_is_non_negative: bool, b_is_non_negative: bool) -> Cond {
@@ -80,8 +83,14 @@ impl Builder<'_, '_> {
             },
             // A frozen value from outside must be read as it is: only it has settled any poison.
             Op::Freeze if inside.is_some() => part(0),
-            Op::Int(crate::ir::IntOp::Truncate) if !self.is_invariant(id) => {
+            Op::Int(IntOp::Truncate) if !self.is_invariant(id) => {
                 Ok(!Cond::zero(self.integer(value.operands[0], site)?.poly.modulo(2)))
+            }
+            Op::Compare(Comparison::NotEqual)
+                if self.function.values[value.operands[1]].kind == Kind::Constant(0)
+                    && self.is_flag(value.operands[0], FLAG_LEVELS) =>
+            {
+                self.flag(value.operands[0], site)
             }
             Op::Compare(comparison) => {
                 let pointers = self.function.values[value.operands[0]].ty == Type::Pointer;
@@ -113,6 +122,32 @@ impl Builder<'_, '_> {
                 Ok(Cond::any([Cond::less(&result, least), Cond::less(most, &result)]))
             }
             _ => Err(not_affine()),
+        }
+    }
+
+    /// Whether the integer is widened booleans under bitwise operations, as C's `a < b & c < d` is.
+    fn is_flag(&self, id: ValueId, levels: usize) -> bool {
+        let value = &self.function.values[id];
+        match value.kind {
+            Kind::Pure { op: Op::Int(IntOp::Extend { signed: false }), .. } => {
+                self.function.values[value.operands[0]].ty == Type::BOOL
+            }
+            Kind::Pure { op: Op::And | Op::Or, .. } if levels > 0 => {
+                value.operands.iter().all(|&operand| self.is_flag(operand, levels - 1))
+            }
+            _ => false,
+        }
+    }
+
+    /// Where such a flag is 1.
+    fn flag(&mut self, id: ValueId, site: SiteId) -> Result<Cond> {
+        let value = &self.function.values[id];
+        match (&value.kind, &value.operands[..]) {
+            (Kind::Pure { op, .. }, &[a, b]) => {
+                let parts = [self.flag(a, site)?, self.flag(b, site)?];
+                Ok(if *op == Op::And { Cond::all(parts) } else { Cond::any(parts) })
+            }
+            _ => self.condition(value.operands[0], site),
         }
     }
 
