@@ -96,6 +96,11 @@ impl Lifted<'_> {
         };
         let is_call = opcode == Opcode::LLVMCall;
         let name = is_call.then(|| intrinsic(instruction)).flatten();
+        // LLVM knows an allocator by attributes, which only a later pass infers.
+        let calls_library = |names: &[&str]| {
+            facts.is_library_call
+                && instruction.callee().is_some_and(|callee| names.contains(&&*callee.name()))
+        };
         match (opcode, name.as_deref()) {
             _ if facts.volatile => {
                 unsupported("a volatile access has to stay in its place; move it out of the nest")
@@ -114,8 +119,10 @@ impl Lifted<'_> {
                 Kind::Marker
             }
             (Opcode::LLVMAlloca, _) => Kind::Allocate,
-            _ if facts.allocates => Kind::Allocate,
-            _ if facts.frees => Kind::Free,
+            _ if facts.allocates || calls_library(&["malloc", "calloc", "aligned_alloc"]) => {
+                Kind::Allocate
+            }
+            _ if facts.frees || calls_library(&["free"]) => Kind::Free,
             _ if instruction.operands().iter().any(odd)
                 || (odd(&instruction) && !is_call && opcode != Opcode::LLVMStore) =>
             {
