@@ -4,7 +4,7 @@ use super::builder::Builder;
 use super::delinearize::{Shape, delinearize, is_linear};
 use super::integers::not_affine;
 use super::{ArrayId, Cell, Memory, Storage};
-use crate::int::{Atom, Cond, Interval, Poly, gcd};
+use crate::int::{Atom, Cond, Interval, Poly, bounds, gcd};
 use crate::ir::{Expr, ExprKind, Kind, SiteId, Type, ValueId};
 use crate::isl::{Dim, Set};
 use crate::refusal::{Refusal, Result};
@@ -339,6 +339,12 @@ impl Builder<'_, '_> {
                 } else {
                     0
                 };
+                // The guard's bounds can be looser than the exact ones.
+                if !values.is_empty()? {
+                    let loose = bounds(&values, 0)?;
+                    ends.extend(loose.low.as_constant());
+                    ends.extend(loose.high.as_constant().map(|last| last + extra));
+                }
                 ends.extend(values.dim_min_val(0).integer()?);
                 ends.extend(values.dim_max_val(0).integer()?.map(|last| last + extra));
             }

@@ -86,6 +86,42 @@ pub fn is_linear(offset: &Poly) -> bool {
         .all(|monomial| Poly::term(monomial.clone(), 1).is_affine())
 }
 
+/// The remainders in some offsets, each hidden behind the variable with its position.
+///
+/// `i % 64` is `i - 64 * floor(i / 64)`, which must not be split into a row and a column.
+#[derive(Default)]
+struct Remainders(Vec<Poly>);
+
+impl Remainders {
+    fn hide(&mut self, offset: &Poly) -> Poly {
+        for (monomial, factor) in offset.grouped_by(Atom::varies) {
+            let [Atom::Floor(dividend, by)] = &monomial[..] else { continue };
+            if factor.content() % by != 0 {
+                continue;
+            }
+            let (remainder, scale) = (dividend.modulo(*by), -factor.floor(*by));
+            let rest = offset.clone() - remainder.clone() * &scale;
+            if rest
+                .grouped_by(Atom::varies)
+                .keys()
+                .all(|own| own.is_empty() || !remainder.grouped_by(Atom::varies).contains_key(own))
+            {
+                let variable = Poly::var(self.0.len() as u32);
+                self.0.push(self.show(&remainder));
+                return self.hide(&(rest + variable * scale));
+            }
+        }
+        offset.clone()
+    }
+
+    fn show(&self, poly: &Poly) -> Poly {
+        poly.substitute(&|atom| match atom {
+            Atom::Var(index) => Some(self.0[*index as usize].clone()),
+            _ => None,
+        })
+    }
+}
+
 /// Finds one shape for all `offsets`. `width` divides the size of every access.
 ///
 /// `overhang(k, remainder, stride)` is -1 or 1 if offset `k`'s remainder is known to lie wholly
@@ -96,7 +132,8 @@ pub fn delinearize<E>(
     constant_rows: bool,
     overhang: &mut dyn FnMut(usize, &Poly, &Poly) -> Result<i128, E>,
 ) -> Result<Option<Shape>, E> {
-    let mut rests = offsets.to_vec();
+    let mut remainders = Remainders::default();
+    let mut rests: Vec<_> = offsets.iter().map(|offset| remainders.hide(offset)).collect();
     let mut shape = Shape {
         strides: Vec::new(),
         shift: Poly::default(),
@@ -149,7 +186,7 @@ pub fn delinearize<E>(
         };
         let stride = stride * sign;
         for (k, (quotient, rest)) in parts.into_iter().enumerate() {
-            let carry = overhang(k, &rest, &stride)?;
+            let carry = overhang(k, &remainders.show(&rest), &stride)?;
             shape.subscripts[k].push(quotient * sign + carry);
             rests[k] = rest - stride.clone() * carry;
         }
@@ -174,6 +211,7 @@ pub fn delinearize<E>(
         .iter_mut()
         .zip(rests)
         .for_each(|(subscripts, rest)| subscripts.push(rest.floor(element)));
+    shape.subscripts.iter_mut().flatten().for_each(|each| *each = remainders.show(each));
     let linear = shape
         .subscripts
         .iter()
@@ -205,6 +243,14 @@ mod tests {
             let found = shape(&[(i.clone() * &row + &i) * 8, (k.clone() * &row + &i) * 8]);
             assert_eq!(found.subscripts, [[i.clone(), i.clone()], [k.clone(), i.clone()]]);
         }
+    }
+
+    #[test]
+    fn a_remainder_is_one_subscript() {
+        let [i, j] = [0, 1].map(Poly::iter);
+        assert_eq!(shape(&[i.modulo(64) * 8]).subscripts, [[i.modulo(64)]]);
+        let found = shape(&[(i.modulo(3) * 64 + j.modulo(64)) * 8]);
+        assert_eq!(found.subscripts, [[i.modulo(3), j.modulo(64)]]);
     }
 
     #[test]

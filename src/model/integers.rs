@@ -175,6 +175,15 @@ impl Builder<'_, '_> {
                 };
                 match op {
                     IntOp::Divide { .. } => (quotient, signed || divisor > 1),
+                    // One atom, so that delinearization keeps it in one subscript.
+                    _ if signed && dividend.is_affine() => {
+                        let [positive, negative] = [1, -1]
+                            .map(|sign| (dividend.clone() * sign).modulo(divisor.abs()) * sign);
+                        (
+                            Poly::select(Cond::non_negative(dividend.clone()), positive, negative),
+                            true,
+                        )
+                    }
                     _ => (dividend.clone() - quotient * divisor, signed),
                 }
             }
