@@ -30,8 +30,13 @@ for name in ["HOME", "CARGO_HOME", "RUSTUP_HOME"]:
 
 # LLVM is built without assertions, so every run has the verifier on.
 with_plugin = f"-fpass-plugin={plugin} -fverify-intermediate-code -I{tests / 'support'}"
-to_ssa = f"-O1 -Xclang -disable-llvm-passes -g -fno-discard-value-names -I{tests / 'support'}"
+to_ssa = f"-O2 -Xclang -disable-llvm-passes -g -fno-discard-value-names -I{tests / 'support'}"
 config.substitutions += [
+    # Shorthands for a test whose subject is the function `kernel`. They use the ones below.
+    ("%model", "%frontend %s | %opt -passes='mem2reg,print<orthant>' -orthant-only=kernel -disable-output 2>&1"),
+    ("%forced", "%same_output %s --options 'force;only=kernel'"),
+    ("%maximal", "%same_output %s --options 'force;only=kernel;expand=maximal'"),
+    ("%check_trace", "FileCheck %s --implicit-check-not=kernel:"),
     ("%plugin", str(plugin)),
     ("%root", str(root)),
     ("%python", sys.executable),
