@@ -88,7 +88,11 @@ impl Driver<'_> {
                 .any(|&value| self.function.pointer(value).is_some())
         };
         self.function.loops[nest].status != LoopStatus::Finished
-            && (self.options.force || self.prints || (self.function.height(nest) > 1 && writes() && !is_degenerate_copy(self.function, self.host, nest)))
+            && (self.options.force
+                || self.prints
+                || (self.function.height(nest) > 1
+                    && writes()
+                    && !is_degenerate_copy(self.function, self.host, nest)))
     }
 
     fn siblings(&self, loops: &[LoopId], outcomes: &mut Vec<Outcome>) {

@@ -98,8 +98,11 @@ pub fn is_degenerate_copy(function: &Function, host: &dyn Host, nest: LoopId) ->
         if function.blocks[from].innermost != parent {
             return false;
         }
-        if let Some(usual) = expected_successor(function, host, from, parent).filter(|&usual| usual != block) {
-            let depth = |block: &BlockId| function.around(function.blocks[*block].innermost).count();
+        if let Some(usual) =
+            expected_successor(function, host, from, parent).filter(|&usual| usual != block)
+        {
+            let depth =
+                |block: &BlockId| function.around(function.blocks[*block].innermost).count();
             let side = usize::from(function.blocks[from].successors[1] == usual);
             let deepest = exclusive_blocks(function, from)[side].iter().map(depth).max();
             return deepest > Some(depth(&from) + function.height(nest));

@@ -91,7 +91,9 @@ pub fn spend(operations: usize) -> Result<()> {
 fn failure() -> Refusal {
     match is_exhausted() {
         true => Refusal::budget(),
-        false => Refusal::internal(format!("isl error {}", unsafe { isl_ctx_last_error(current()) })),
+        false => {
+            Refusal::internal(format!("isl error {}", unsafe { isl_ctx_last_error(current()) }))
+        }
     }
 }
 

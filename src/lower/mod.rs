@@ -42,7 +42,9 @@ pub fn lower(
                 // A quotient or an extreme needs its operands whole even where the rest may wrap.
                 let range = |atom: &Atom| writer.magnitude(atom);
                 let inexact = |atom: &Atom| {
-                    atom.varies() && !matches!(atom, Atom::Var(_)) && !writer.model.is_address(atom)
+                    atom.varies()
+                        && !matches!(atom, Atom::Var(_))
+                        && !writer.model.is_address(atom)
                         && crate::int::Poly::from(atom.clone()).magnitude(&range) >= 1 << 62
                 };
                 overflows |=

@@ -104,7 +104,8 @@ impl Builder<'_, '_> {
                     site,
                 )?
                 .poly;
-            let base = base.filter(|monomial| monomial.iter().any(|atom| builder.model.is_address(atom)));
+            let base =
+                base.filter(|monomial| monomial.iter().any(|atom| builder.model.is_address(atom)));
             let offset = builder.without_addresses(&(address - &base));
             let plain = base.as_atom().is_some()
                 && is_linear(&offset)

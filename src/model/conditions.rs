@@ -40,7 +40,8 @@ impl Builder<'_, '_> {
         let linear = |builder: &mut Self| {
             let condition = builder.logic(id, site)?;
             let huge = |poly: &&Poly| {
-                poly.constant().abs() > 1 << 32 || poly.mentions(&|atom| builder.model.is_address(atom))
+                poly.constant().abs() > 1 << 32
+                    || poly.mentions(&|atom| builder.model.is_address(atom))
             };
             if condition.polys().iter().any(huge) { Err(not_affine()) } else { Ok(condition) }
         };

@@ -196,7 +196,8 @@ impl Builder<'_, '_> {
             let linear = |builder: &mut Self| {
                 let first = builder.integer_of(start, from)?.poly;
                 let simple = |atom: &Atom| {
-                    matches!(atom, Atom::Iter(_) | Atom::Param(_)) && !builder.model.is_address(atom)
+                    matches!(atom, Atom::Iter(_) | Atom::Param(_))
+                        && !builder.model.is_address(atom)
                 };
                 let linear = first.is_affine()
                     && first.is_within(builder.graph.depth(header) - 1)

@@ -8,7 +8,7 @@ use super::builder::Builder;
 use super::obligations::Demand;
 use super::{Node, Reason};
 use crate::int::{Atom, Cond, Poly};
-use crate::ir::{Expr, ExprKind, IntOp, Kind, LoopId, Op, SiteId, Type, ValueId};
+use crate::ir::{Expr, ExprKind, Graph, IntOp, Kind, LoopId, Op, SiteId, Type, ValueId};
 use crate::isl::spend;
 use crate::refusal::{Refusal, Result};
 
@@ -171,7 +171,7 @@ impl Builder<'_, '_> {
                 let divisor = divisor.ok_or_else(not_affine)?;
                 let quotient = match signed && dividend.is_affine() {
                     true => truncating_quotient(dividend, divisor),
-                    false => self.quotient(dividend, divisor, site)?,
+                    false => self.quotient(dividend, divisor)?,
                 };
                 match op {
                     IntOp::Divide { .. } => (quotient, signed || divisor > 1),
@@ -192,7 +192,7 @@ impl Builder<'_, '_> {
 
     /// The quotient rounded down. A sum of multiples of strides is divided stride by stride, under
     /// the requirement that each stride is divisible: Fortran counts its strides in bytes.
-    fn quotient(&mut self, dividend: &Poly, divisor: i128, site: SiteId) -> Result<Poly> {
+    fn quotient(&mut self, dividend: &Poly, divisor: i128) -> Result<Poly> {
         if dividend.is_affine() {
             return Ok(dividend.floor(divisor));
         }
@@ -207,7 +207,12 @@ impl Builder<'_, '_> {
             );
             let Some(&Atom::Param(index)) = part.as_atom() else { return Err(not_affine()) };
             let scaled = self.bounded(index) * divisor.abs();
-            self.demand(site, Demand::Holds(Cond::zero(whole - &scaled)), Reason::Divisible);
+            // Every subscript is rewritten with it, so it must hold even where this site never runs.
+            self.demand(
+                Graph::ENTRY,
+                Demand::Holds(Cond::zero(whole - &scaled)),
+                Reason::Divisible,
+            );
             self.multiples.push((stride, index, divisor.abs()));
             dividend = dividend.with(&Atom::Param(stride), &scaled);
         }
@@ -242,7 +247,8 @@ impl Builder<'_, '_> {
 
     /// Addresses are too large to be bounded, but their differences are not.
     pub fn without_addresses(&mut self, poly: &Poly) -> Poly {
-        let addresses = poly.filter(|monomial| monomial.iter().any(|atom| self.model.is_address(atom)));
+        let addresses =
+            poly.filter(|monomial| monomial.iter().any(|atom| self.model.is_address(atom)));
         if addresses.is_zero() || addresses.varies() {
             return poly.clone();
         }
@@ -301,7 +307,7 @@ impl Builder<'_, '_> {
                     operand(self, 1)?.poly.as_constant().filter(|amount| (0..40).contains(amount));
                 let shifted = operand(self, 0)?;
                 let shifted = self.value(&shifted, true, site);
-                (self.quotient(&shifted, 1 << amount.ok_or_else(not_affine)?, site)?, true)
+                (self.quotient(&shifted, 1 << amount.ok_or_else(not_affine)?)?, true)
             }
             Op::Select if value.ty != Type::Pointer => {
                 // The arm that is not taken may be poison, so its flags prove nothing.

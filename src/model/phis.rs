@@ -49,7 +49,8 @@ impl Builder<'_, '_> {
         while let Some((from, value)) = pending.pop() {
             if let ExprKind::Apply(IntOp::Add, terms) = &self.evolution(value, from).kind
                 && let [step, own] = &terms[..]
-                && let (ExprKind::Constant(step), true) = (&step.kind, own.kind == ExprKind::Value(id))
+                && let (ExprKind::Constant(step), true) =
+                    (&step.kind, own.kind == ExprKind::Value(id))
             {
                 return Some(*step).filter(|step| step.abs() < 1 << 16);
             } else if !seen.contains(&value) {
@@ -74,7 +75,11 @@ impl Builder<'_, '_> {
             }
         }
         let first = self.integer(operand, from)?;
-        let (Some(step), Some(own)) = (self.apparent_step(id, header), self.graph.headed_by(header)) else { return Ok(first) };
+        let (Some(step), Some(own)) =
+            (self.apparent_step(id, header), self.graph.headed_by(header))
+        else {
+            return Ok(first);
+        };
         Ok(Integer { poly: first.poly + self.iteration(own) * step, exact: false, ..first })
     }
 
@@ -87,7 +92,10 @@ impl Builder<'_, '_> {
             let (now, next) = (self.steady_phi(id, header)?, self.integer(operand, from)?);
             let gap = now.poly.clone() + step - &next.poly;
             let depth = self.graph.depth(from);
-            if !(gap.varies() && gap.is_affine() && self.edge_domain(from, header).is_subset(&Cond::zero(gap).to_isl(depth))?) {
+            if !(gap.varies()
+                && gap.is_affine()
+                && self.edge_domain(from, header).is_subset(&Cond::zero(gap).to_isl(depth))?)
+            {
                 self.demand_same(&(now.poly + step), &next.poly, from)?;
             }
         }

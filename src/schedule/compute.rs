@@ -190,13 +190,20 @@ pub fn tiled(
         }
     }
     let spilled = (accumulators + held + shared + 2.0 - target.vector_registers as f64).max(0.0);
-    let is_stream = |touch: &&Touch| touch.stride(&axes.run.0) != Stride::None && touch.stride(&axes.jam.0) == Stride::Far;
-    let streamed: BTreeSet<_> = profile.touches.values().filter(is_stream).map(|touch| touch.array).collect();
-    let streams = rows * streamed.len().saturating_sub(packs.iter().filter(|pack| !pack.across_lanes).count()) as f64;
+    let is_stream = |touch: &&Touch| {
+        touch.stride(&axes.run.0) != Stride::None && touch.stride(&axes.jam.0) == Stride::Far
+    };
+    let streamed: BTreeSet<_> =
+        profile.touches.values().filter(is_stream).map(|touch| touch.array).collect();
+    let streams = rows
+        * streamed.len().saturating_sub(packs.iter().filter(|pack| !pack.across_lanes).count())
+            as f64;
     let too_short = rows > axes.jam.1 || kernel.width as f64 > axes.lanes.1;
     if instructions > LARGEST_TILE_CODE
         || too_short
-        || accumulators + shared + 2.0 > target.vector_registers as f64 || streams > MOST_STREAMS {
+        || accumulators + shared + 2.0 > target.vector_registers as f64
+        || streams > MOST_STREAMS
+    {
         return f64::INFINITY;
     }
     let latency = if axes.run.0 == axes.lanes.0 {

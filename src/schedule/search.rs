@@ -259,8 +259,12 @@ impl<'a> Search<'a> {
 
     /// Tiles cost compile time and code, which statements that hardly run do not repay.
     pub fn deserves_tiles(&self, group: &[usize]) -> bool {
-        let busiest = self.costs.profiles.iter().map(|profile| profile.instances).fold(0.0, f64::max);
-        self.thorough && group.iter().any(|&own| self.costs.profiles[own].instances >= NOTABLE_SHARE * busiest)
+        let busiest =
+            self.costs.profiles.iter().map(|profile| profile.instances).fold(0.0, f64::max);
+        self.thorough
+            && group
+                .iter()
+                .any(|&own| self.costs.profiles[own].instances >= NOTABLE_SHARE * busiest)
     }
 
     pub fn is_complete(&self, group: &[usize], rows: &[Row]) -> bool {
