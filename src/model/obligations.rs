@@ -85,7 +85,14 @@ impl Builder<'_, '_> {
                 .map(|least| Cond::at_most(least, value))
                 .into_iter()
                 .chain([Cond::at_most(value, most)]);
-            self.demand(site, Demand::HoldsOnBox(Cond::all(sides)), Reason::NoWrap);
+            return self.demand(site, Demand::HoldsOnBox(Cond::all(sides)), Reason::NoWrap);
+        }
+        // The guard bounds only the parameters that it sees, and these may yet cancel out.
+        for index in 0..self.model.params.len() as u32 {
+            if self.model.params[index as usize].bounded && value.has(&Atom::Param(index)) {
+                let small = Cond::at_most(Poly::param(index), limits::PARAMETER_MAGNITUDE);
+                self.demand(site, Demand::HoldsOnBox(small), Reason::NoWrap);
+            }
         }
     }
 
