@@ -106,6 +106,16 @@ impl Builder<'_, '_> {
         self.taken_within(from, to, self.domain(to))
     }
 
+    /// The same where the iterators decide it: data may decide whether `to` is reached, but not how.
+    pub fn taken_by_position(&self, from: SiteId, to: SiteId) -> Result<Cond> {
+        let edge = self.edge_predicate(from, to);
+        let mut entering = self.graph.sites[to].predecessors.iter();
+        if entering.any(|&other| self.edge_predicate(other, to) != edge) {
+            return self.taken(from, to)?.as_affine().ok_or_else(not_affine);
+        }
+        Cond::from_isl(&self.arrival(from, to)?.gist(self.domain(to)).coalesce())
+    }
+
     fn taken_within(&self, from: SiteId, to: SiteId, known: &Set) -> Result<Predicate> {
         let affine = Cond::from_isl(&self.arrival(from, to)?.gist(known).coalesce())?;
         Ok(Predicate::Affine(affine).and(self.edge_predicate(from, to)))
@@ -230,7 +240,7 @@ impl Builder<'_, '_> {
         let here = &self.graph.sites[site];
         let branch =
             here.block.map_or(&Branch::Always, |block| &self.function.blocks[block].branch);
-        let leaves = |to: SiteId| self.graph.common_depth(site, to) < here.loops.len();
+        let leaves = |to: SiteId| self.graph.leads_out(site, to);
         let decides = here.targets.iter().any(|to| to.is_none_or(leaves));
         self.must_be_affine = decides;
         let ways = self.attempt(|builder| {
