@@ -45,6 +45,9 @@ static inline __attribute__((always_inline)) void scale(int n, double *A) {
 void first(int n, double *A) { scale(n, A); }
 void second(int n, double *A) { scale(2 * n, A); }
 
-// The nests of std::sort's own functions are not reported; one that is inlined here is put here.
-// CHECK-DAG: names.cpp:[[@LINE+1]]:{{[0-9]+}}: remark: left as is:
-__attribute__((flatten)) void order(std::vector<int> &all) { std::sort(all.begin(), all.end()); }
+// A library's nest is reported where it is inlined, and not at all in the library's own functions.
+// CHECK-DAG: names.cpp:[[@LINE+2]]:{{[0-9]+}}: remark: left as is:
+void visit(std::vector<std::vector<double>> &rows) {
+  std::for_each(rows.begin(), rows.end(), [](auto &row) { for (double &x : row) x *= 2; });
+}
+void order(std::vector<int> &all) { std::sort(all.begin(), all.end()); }

@@ -188,7 +188,7 @@ impl Listing<'_> {
     /// A name for the variable of a loop over `body`, and what is special about the loop.
     fn caption(&self, var: u32, body: &[Ast]) -> (String, String) {
         let deepest =
-            statements_in(body).into_iter().max_by_key(|&own| self.model.statements[own].depth());
+            statements_in(body).into_iter().max_by_key(|&own| self.model.source_depth(own));
         let found =
             deepest.and_then(|own| Some((own, self.levels[own].get(var as usize)?.as_ref()?)));
         let Some((statement, level)) = found else { return ("c".into(), String::new()) };

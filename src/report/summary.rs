@@ -61,6 +61,12 @@ impl Model<'_> {
         named.map_or_else(|| format!("loop{}", depth + 1), |(_, name)| name.clone())
     }
 
+    /// The source loops around the statement. Copies and fills add loops that have no name.
+    pub fn source_depth(&self, statement: usize) -> usize {
+        let loops = &self.statements[statement].loops;
+        loops.iter().filter(|own| matches!(own, LoopKey::Source(_))).count()
+    }
+
     /// The sizes of an array by subscript; `*` is a size that does not matter.
     pub fn sizes(&self, array: ArrayId) -> Vec<String> {
         self.sizes_as(array, |size| self.spelled_out(size).text(&|atom| self.name(atom)))
@@ -219,7 +225,8 @@ fn conditions(reasons: &[Reason]) -> Vec<String> {
 impl Summary {
     pub fn new(model: &Model, schedule: &Schedule, code: &Code, notes: &[String]) -> Self {
         let paths = schedule.tree.paths();
-        let deepest = model.statements.iter().map(|statement| statement.depth()).max().unwrap_or(0);
+        let deepest =
+            (0..model.statements.len()).map(|own| model.source_depth(own)).max().unwrap_or(0);
         let (mut fused, mut distributed) = (false, false);
         for ((a, ours), (b, theirs)) in paths
             .iter()
@@ -242,9 +249,9 @@ impl Summary {
             .into_iter()
             .filter(|(done, _)| *done)
             .map(|(_, words)| words.to_string());
-        let busy = paths.iter().filter(|(own, _)| {
-            *own == schedule.busiest || model.statements[*own].depth() == deepest
-        });
+        let busy = paths
+            .iter()
+            .filter(|(own, _)| *own == schedule.busiest || model.source_depth(*own) == deepest);
         let mut changes = distinct(
             shape
                 .chain(storage_changes(model))

@@ -1,4 +1,5 @@
 pub mod first {
+    #[inline(never)]
     pub fn scale(n: usize, a: &mut [f64]) {
         for j in 0..n {
             for i in 0..n {
@@ -9,6 +10,7 @@ pub mod first {
 }
 
 pub mod second {
+    #[inline(never)]
     pub fn shift(n: usize, a: &mut [f64]) {
         for j in 0..n {
             for i in 0..n {

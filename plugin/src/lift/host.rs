@@ -87,11 +87,19 @@ impl Host for Lifted<'_> {
                     |expr| matches!(expr.kind, ExprKind::Recurrence { over, .. } if over == of),
                 )
         };
-        self.function.blocks[self.function.loops[of].header]
-            .values
-            .iter()
-            .filter(counts)
-            .find_map(|&phi| self.own_name(phi))
+        let header = &self.function.blocks[self.function.loops[of].header];
+        let counters = || header.values.iter().filter(counts);
+        // The host may have moved a counter's variable to its increment.
+        let increments =
+            counters().flat_map(|&phi| &self.function.values[phi].operands).filter(|&&next| {
+                self.function.values[next]
+                    .home
+                    .is_some_and(|(block, _)| self.function.contains(of, block))
+            });
+        counters()
+            .chain(increments)
+            .find_map(|&value| self.variable_name(value))
+            .or_else(|| counters().find_map(|&phi| self.name_in_ir(phi)))
     }
 
     fn trace(&self, phase: Option<&str>) {

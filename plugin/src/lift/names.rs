@@ -82,14 +82,14 @@ impl Lifted<'_> {
     }
 
     /// The name in the IR, up to the suffixes that passes add.
-    fn name_in_ir(&self, id: ValueId) -> Option<String> {
+    pub(super) fn name_in_ir(&self, id: ValueId) -> Option<String> {
         let name = self.value(id).name();
         let stem = name.split('.').next()?;
         (!["", "indvars", "call", "arrayidx"].contains(&stem)).then(|| function_name(stem))
     }
 
-    pub(super) fn own_name(&self, id: ValueId) -> Option<String> {
-        self.variable(id).map(|named| named.text).or_else(|| self.name_in_ir(id))
+    pub(super) fn variable_name(&self, id: ValueId) -> Option<String> {
+        self.variable(id).map(|named| named.text)
     }
 
     /// What a load from `pointer` reads: a field if that can be told, else the object that it is in.
