@@ -91,6 +91,8 @@ pub enum LoopKind {
     Inner {
         parallel: bool,
     },
+    /// The loop of a register tile, to be unrolled this often.
+    Unrolled(u32),
     /// Not to be vectorized or unrolled any further.
     Final,
     /// Iterations are handed out to threads if `worthwhile`; `thread` is each one's number.
@@ -116,7 +118,7 @@ pub enum Step {
     Assign(u32, Poly),
     /// Sets a variable from a 64-bit integer.
     Take(u32, Temp),
-    /// Both ends are included.
+    /// Both ends are included. The variable is left at the first value that did not run.
     For {
         var: u32,
         first: Poly,

@@ -31,7 +31,10 @@ impl Writer<'_> {
     /// `None` unless the tile is one statement with one accumulator and one-sided operands.
     pub fn edge(&self, tile: &Tile, body: &Tree, slice: &Slice) -> Result<Option<Edge>> {
         let (kernel, model) = (tile.kernel, self.model);
-        let (&[statement], false) = (&kernel.main[..], kernel.sparse || kernel.packs.is_empty()) else { return Ok(None) };
+        let (&[statement], false) = (&kernel.main[..], kernel.sparse || kernel.packs.is_empty())
+        else {
+            return Ok(None);
+        };
         let [effect] = &model.statements[statement].effects[..] else { return Ok(None) };
         let accumulator = model.nodes[effect.cell].clone();
         let harmless = |node| match model.nodes[node] {
@@ -43,19 +46,33 @@ impl Writer<'_> {
             Node::Gate(..) => false,
             _ => is_speculatable(model, node),
         };
-        let [piece] = &slice.instances[&statement].compute_divs().coalesce().pieces()?[..] else { return Ok(None) };
+        let [piece] = &slice.instances[&statement].compute_divs().coalesce().pieces()?[..] else {
+            return Ok(None);
+        };
         let piece = Cond::from_piece(piece)?.map(&|poly| poly.at(&tile.points[0]));
         // With unit factors, every row and lane between the ends has an instance.
         let is_plain = |poly: &&Poly| {
-            !poly.mentions(&|atom| matches!(atom, Atom::Floor(..))) && (0..2).all(|side| poly.coefficient(&Atom::Iter(side)).abs() <= 1)
+            !poly.mentions(&|atom| matches!(atom, Atom::Floor(..)))
+                && (0..2).all(|side| poly.coefficient(&Atom::Iter(side)).abs() <= 1)
         };
-        if !piece.polys().iter().all(is_plain) || !model.nodes.reachable([effect.value]).into_iter().all(harmless) {
+        if !piece.polys().iter().all(is_plain)
+            || !model.nodes.reachable([effect.value]).into_iter().all(harmless)
+        {
             return Ok(None);
         }
-        let (moving, fixed): (Vec<_>, Vec<_>) = piece.conjuncts().into_iter().partition(|part| part.mentions(&|atom| *atom == Atom::Var(tile.run)));
-        let within = [(0, kernel.rows), (1, kernel.width)].map(|(side, length)| in_tile(&Poly::iter(side), length, 0.into()));
-        let places = Cond::all(fixed.into_iter().chain(within)).to_isl(2).intersect_params(&slice.context);
-        let mut usable = tile.throughout(&Cond::all(moving)).to_isl(0).params().intersect(&places.params().remove_divs());
+        let (moving, fixed): (Vec<_>, Vec<_>) = piece
+            .conjuncts()
+            .into_iter()
+            .partition(|part| part.mentions(&|atom| *atom == Atom::Var(tile.run)));
+        let within = [(0, kernel.rows), (1, kernel.width)]
+            .map(|(side, length)| in_tile(&Poly::iter(side), length, 0.into()));
+        let places =
+            Cond::all(fixed.into_iter().chain(within)).to_isl(2).intersect_params(&slice.context);
+        let mut usable = tile
+            .throughout(&Cond::all(moving))
+            .to_isl(0)
+            .params()
+            .intersect(&places.params().remove_divs());
         usable = self.without_others(usable, tile, body, slice);
         let shape = places.gist_params(&slice.context);
         if usable.is_empty()? || self.holdable(tile, &usable)?[0].is_empty() {
@@ -73,7 +90,10 @@ impl Writer<'_> {
             self.push(Step::Assign(var, value.clone()));
             Poly::var(var)
         };
-        let sides = edge.sides.each_ref().map(|side| Interval { low: settle(&side.low), high: settle(&side.high) });
+        let sides = edge
+            .sides
+            .each_ref()
+            .map(|side| Interval { low: settle(&side.low), high: settle(&side.high) });
         let (clamped, cell) = (tile.clamped(sides.clone()), &edge.accumulator);
         let shape = Shape { ty: cell.ty, lanes: tile.kernel.lanes as u32 };
 
@@ -84,14 +104,18 @@ impl Writer<'_> {
         })?;
         let mut registers: Vec<(Register, Address)> = Vec::new();
         for (row, chunk) in tile.places() {
-            let (register, scratch) = (self.register(shape), scratch(tile, cell, row.into(), (chunk * tile.kernel.lanes).into()));
+            let (register, scratch) = (
+                self.register(shape),
+                scratch(tile, cell, row.into(), (chunk * tile.kernel.lanes).into()),
+            );
             let value = self.define(Rvalue::Load(scratch.clone(), shape));
             self.push(Step::Set(register, value));
             self.held.push((clamped.instance(0, row, chunk).spot(cell), register));
             registers.push((register, scratch));
         }
-        self.along(tile, Poly::var(tile.run), end, |writer| {
-            tile.places().try_for_each(|(row, chunk)| writer.instance(&clamped.instance(0, row, chunk)))
+        self.along(tile, Poly::var(tile.run), end, LoopKind::Final, |writer| {
+            tile.places()
+                .try_for_each(|(row, chunk)| writer.instance(&clamped.instance(0, row, chunk)))
         })?;
         self.held.clear();
         for (register, address) in registers {
@@ -105,15 +129,44 @@ impl Writer<'_> {
     }
 
     /// Loops over the places that have an instance, each with its cell of the scratch tile.
-    fn each_place(&mut self, tile: &Tile, edge: &Edge, rows: &Interval, write: impl FnOnce(&mut Self, &mut Instance, Address) -> Result<()>) -> Result<()> {
+    fn each_place(
+        &mut self,
+        tile: &Tile,
+        edge: &Edge,
+        rows: &Interval,
+        write: impl FnOnce(&mut Self, &mut Instance, Address) -> Result<()>,
+    ) -> Result<()> {
         let (row, lane) = (self.new_var(), self.new_var());
-        [row, lane].into_iter().for_each(|var| self.confine(var, [&Poly::from(tile.kernel.rows + tile.kernel.width)]));
+        [row, lane]
+            .into_iter()
+            .for_each(|var| self.confine(var, [&Poly::from(tile.kernel.rows + tile.kernel.width)]));
         let place = [Poly::var(row), Poly::var(lane)];
         let (lower, upper) = edge.shape.map(&|poly| poly.at(&place)).bounds_on(&Atom::Var(lane));
-        let mut instance = Instance::scalar(tile.kernel.main[0], tile.points[0].iter().map(|each| each.at(&place)).collect());
-        let body = self.body(|writer| write(writer, &mut instance, scratch(tile, &edge.accumulator, Poly::var(row), Poly::var(lane))))?;
-        let over = |var, first, last, body| Step::For { var, first, last, step: 1, kind: LoopKind::Final, body };
-        self.push(over(row, rows.low.clone(), rows.high.clone(), vec![over(lane, Poly::max(lower), Poly::min(upper), body)]));
+        let mut instance = Instance::scalar(
+            tile.kernel.main[0],
+            tile.points[0].iter().map(|each| each.at(&place)).collect(),
+        );
+        let body = self.body(|writer| {
+            write(
+                writer,
+                &mut instance,
+                scratch(tile, &edge.accumulator, Poly::var(row), Poly::var(lane)),
+            )
+        })?;
+        let over = |var, first, last, body| Step::For {
+            var,
+            first,
+            last,
+            step: 1,
+            kind: LoopKind::Final,
+            body,
+        };
+        self.push(over(
+            row,
+            rows.low.clone(),
+            rows.high.clone(),
+            vec![over(lane, Poly::max(lower), Poly::min(upper), body)],
+        ));
         Ok(())
     }
 }
@@ -122,5 +175,11 @@ fn scratch(tile: &Tile, accumulator: &Cell, row: Poly, lane: Poly) -> Address {
     let (bytes, kernel) = (accumulator.ty.bytes(), tile.kernel);
     let size = (kernel.rows * kernel.width * bytes) as u32;
     let base = Base::Stack { index: SCRATCH - size, bytes: size, per_thread: true };
-    Address { base, offset: (row * kernel.width + lane) * bytes, align: bytes as u32, class: SCRATCH, independent: true }
+    Address {
+        base,
+        offset: (row * kernel.width + lane) * bytes,
+        align: bytes as u32,
+        class: SCRATCH,
+        independent: true,
+    }
 }

@@ -19,6 +19,9 @@ use std::rc::Rc;
 /// Each convex piece of the set of full tiles costs a test.
 const MOST_PIECES: usize = 3;
 
+/// With packed operands the arithmetic units are the limit, and loop overhead shows.
+const PACKED_UNROLLING: u32 = 4;
+
 /// A register tile at the current values of the loop variables.
 #[derive(Clone)]
 pub struct Tile<'k> {
@@ -39,7 +42,10 @@ impl Tile<'_> {
     /// The vector `chunk` in `row` of the main statement at `position`.
     pub fn instance(&self, position: usize, row: i128, chunk: i128) -> Instance {
         let clamp = |side: usize, place: i128| match &self.limits {
-            Some(limits) => Poly::min([Poly::max([place.into(), limits[side].low.clone()]), limits[side].high.clone()]),
+            Some(limits) => Poly::min([
+                Poly::max([place.into(), limits[side].low.clone()]),
+                limits[side].high.clone(),
+            ]),
             None => place.into(),
         };
         let point = |lane: i128| {
@@ -60,9 +66,14 @@ impl Tile<'_> {
     /// Where a convex condition on the row and the lane holds in all of the tile.
     pub fn throughout(&self, condition: &Cond) -> Cond {
         // Without quotients, the corners vouch for the rest.
-        let bends = condition.mentions(&|atom| matches!(atom, Atom::Floor(..)) && atom.mentions(&|inner| matches!(inner, Atom::Iter(_))));
-        let [rows, lanes] = [self.kernel.rows, self.kernel.width].map(|length| if bends { Vec::from_iter(0..length) } else { vec![0, length - 1] });
-        let places = rows.iter().flat_map(|&row| lanes.iter().map(move |&lane| [row.into(), lane.into()]));
+        let bends = condition.mentions(&|atom| {
+            matches!(atom, Atom::Floor(..))
+                && atom.mentions(&|inner| matches!(inner, Atom::Iter(_)))
+        });
+        let [rows, lanes] = [self.kernel.rows, self.kernel.width]
+            .map(|length| if bends { Vec::from_iter(0..length) } else { vec![0, length - 1] });
+        let places =
+            rows.iter().flat_map(|&row| lanes.iter().map(move |&lane| [row.into(), lane.into()]));
         Cond::all(places.map(|place| condition.map(&|poly| poly.at(&place))))
     }
 
@@ -95,10 +106,24 @@ impl Writer<'_> {
         let edge = self.edge(&tile, &level.body, slice)?;
         let one_step = |writer: &mut Self| writer.tree(&level.body, slice);
         let partial = |writer: &mut Self| match &edge {
-            Some(edge) => writer.as_far_as(&tile, &edge.usable, last, slice, |writer, end| writer.run_edge(&tile, edge, end), one_step),
+            Some(edge) => writer.as_far_as(
+                &tile,
+                &edge.usable,
+                last,
+                slice,
+                |writer, end| writer.run_edge(&tile, edge, end),
+                one_step,
+            ),
             None => one_step(writer),
         };
-        self.as_far_as(&tile, &full, last, slice, |writer, end| writer.run_full(&tile, end, &full), partial)
+        self.as_far_as(
+            &tile,
+            &full,
+            last,
+            slice,
+            |writer, end| writer.run_full(&tile, end, &full),
+            partial,
+        )
     }
 
     /// If the current step is in `usable`, runs `fast` on to the last one that is; else `slow`.
@@ -115,8 +140,14 @@ impl Writer<'_> {
         self.confine(end, [&(here.clone() + 1)]);
         let pieces = usable.gist(&slice.context).coalesce().compute_divs().pieces()?;
         let mut pieces = pieces.iter().map(Cond::from_piece).collect::<Result<Vec<_>>>()?;
-        pieces.retain(|piece| !piece.mentions(&|atom| matches!(atom, Atom::Floor(..)) && atom.mentions(&|inner| *inner == counter)));
-        pieces.sort_by_key(|piece| piece.clone().conjuncts().iter().filter(|part| matches!(part, Cond::Zero(_))).count());
+        pieces.retain(|piece| {
+            !piece.mentions(&|atom| {
+                matches!(atom, Atom::Floor(..)) && atom.mentions(&|inner| *inner == counter)
+            })
+        });
+        pieces.sort_by_key(|piece| {
+            piece.clone().conjuncts().iter().filter(|part| matches!(part, Cond::Zero(_))).count()
+        });
         let mut reach = here.clone() - 1;
         for piece in pieces.into_iter().take(MOST_PIECES) {
             let (_, mut ends) = piece.bounds_on(&counter);
@@ -205,7 +236,8 @@ impl Writer<'_> {
         for (statement, point) in kernel.main.iter().zip(&tile.points) {
             let mut inside = Vec::new();
             for piece in slice.instances[statement].compute_divs().coalesce().pieces()? {
-                inside.push(tile.throughout(&Cond::from_piece(&piece)?.map(&|poly| poly.at(point))));
+                inside
+                    .push(tile.throughout(&Cond::from_piece(&piece)?.map(&|poly| poly.at(point))));
             }
             full = full.intersect(&Cond::any(inside).to_isl(0).params());
         }
@@ -218,8 +250,11 @@ impl Writer<'_> {
 
     /// `tiles` without those that hold an instance of a statement other than the main ones.
     pub fn without_others(&self, tiles: Set, tile: &Tile, body: &Tree, slice: &Slice) -> Set {
-        let others = body.statements().into_iter().filter(|other| !tile.kernel.main.contains(other));
-        others.fold(tiles, |left, other| left.subtract(&slice.instances[&other].params().remove_divs()).coalesce())
+        let others =
+            body.statements().into_iter().filter(|other| !tile.kernel.main.contains(other));
+        others.fold(tiles, |left, other| {
+            left.subtract(&slice.instances[&other].params().remove_divs()).coalesce()
+        })
     }
 
     /// The tiles in which two lanes of one row touch a cell that one of them writes.
@@ -352,7 +387,13 @@ impl Writer<'_> {
             self.prefetch_next(tile, *position, cell);
         }
         self.holding(tile, &for_run, |writer| {
-            writer.along(tile, Poly::var(tile.run), end, |writer| {
+            let kind = if panels.is_empty() {
+                LoopKind::Final
+            } else {
+                LoopKind::Unrolled(PACKED_UNROLLING)
+            };
+            writer.along(tile, Poly::var(tile.run), end, kind, |writer| {
+                writer.prefetch_panels(tile, &panels);
                 writer.holding(tile, &for_step, |writer| {
                     for row in 0..tile.kernel.rows {
                         for (position, chunk) in (0..tile.kernel.main.len()).flat_map(|position| {
@@ -402,6 +443,7 @@ impl Writer<'_> {
         tile: &Tile,
         first: Poly,
         end: u32,
+        kind: LoopKind,
         write: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
         let (saved, counter) = (self.new_var(), self.new_var());
@@ -412,14 +454,7 @@ impl Writer<'_> {
             writer.push(Step::Assign(tile.run, Poly::var(counter)));
             write(writer)
         })?;
-        self.push(Step::For {
-            var: counter,
-            first,
-            last: Poly::var(end),
-            step: 1,
-            kind: LoopKind::Final,
-            body,
-        });
+        self.push(Step::For { var: counter, first, last: Poly::var(end), step: 1, kind, body });
         self.push(Step::Assign(tile.run, Poly::var(saved)));
         Ok(())
     }

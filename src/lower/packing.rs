@@ -13,6 +13,7 @@ use crate::ir::Type;
 use crate::model::NodeId;
 use crate::refusal::Result;
 use crate::schedule::Pack;
+use crate::target::LINE_BYTES;
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -20,6 +21,7 @@ const WORD: Shape = Shape { ty: Type::INDEX, lanes: 1 };
 /// The words of a header: the first and the last step held, then the variables of the outer loops.
 const FIRST: usize = 0;
 const LAST: usize = 1;
+const PREFETCH_BYTES: i128 = 1024;
 
 /// The panel that the current tile uses for one operand.
 pub struct Panel<'a> {
@@ -148,7 +150,9 @@ impl<'a> Writer<'a> {
             {
                 writer.store_word(word(writer, index), value);
             }
-            writer.along(tile, Poly::var(missing), end, |writer| writer.pack_step(tile, &panel))
+            writer.along(tile, Poly::var(missing), end, LoopKind::Final, |writer| {
+                writer.pack_step(tile, &panel)
+            })
         })?;
         Ok(panel)
     }
@@ -182,6 +186,19 @@ impl<'a> Writer<'a> {
             self.in_panels(panel.panels, Poly::var(Self::THREAD), offset, lanes * ty.bytes()),
             Shape { ty, lanes: lanes as u32 },
         )
+    }
+
+    /// The wide panels lie one after another, outside the first-level cache.
+    pub fn prefetch_panels(&mut self, tile: &Tile, panels: &[Panel]) {
+        for panel in panels.iter().filter(|panel| panel.pack.across_lanes) {
+            let (address, _) = self.packed(tile, panel, 0, 0);
+            for line in (0..panel.panels.step_bytes).step_by(LINE_BYTES as usize) {
+                self.push(Step::Prefetch(Address {
+                    offset: address.offset.clone() + PREFETCH_BYTES + line,
+                    ..address.clone()
+                }));
+            }
+        }
     }
 
     pub fn packed_operands(

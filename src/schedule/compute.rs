@@ -16,6 +16,8 @@ const LOOP_ENTRY: f64 = 8.0;
 const VECTOR_LOOP_ENTRY: f64 = 25.0;
 /// Each access to another row also takes a TLB entry and defeats the prefetcher.
 const FAR_ACCESS: f64 = 1.0;
+/// The accumulators are needed first and last, so a cache miss on one stalls the tile.
+const SCATTERED_ACCUMULATOR: f64 = 8.0;
 /// Each row that a tile walks along takes an address register and a prefetch stream.
 const MOST_STREAMS: f64 = 8.0;
 /// Straight-line code for one register tile stays below this many operations.
@@ -163,8 +165,9 @@ pub fn tiled(
                 held += count * 0.5;
             }
             let reuse = if wide { axes.jam.1 / rows } else { axes.lanes.1 / kernel.width as f64 };
+            let is_gathered = wide && touch.is_none_or(|touch| touch.stride(&axes.lanes.0) > Stride::Unit);
             packing += if is_packed {
-                count * if wide { lanes } else { 1.0 } * 1.5 / reuse.max(1.0)
+                count * if is_gathered { lanes } else { 1.0 } * 3.0 / reuse.max(1.0)
             } else {
                 0.0
             };
@@ -183,7 +186,8 @@ pub fn tiled(
             && effects.iter().all(|effect| effect.when.is_none())
         {
             accumulators += count;
-            packing += (cycles + count) / axes.run.1;
+            let misses = if across == Stride::Far { count * lanes * SCATTERED_ACCUMULATOR } else { count };
+            packing += (cycles + misses) / axes.run.1;
         } else {
             memory += cycles * if touch.stride(&axes.run.0) == Stride::Far { 2.0 } else { 1.0 };
             instructions += 2.0 * count;
@@ -215,10 +219,10 @@ pub fn tiled(
         arithmetic.max(memory + spilled).max((instructions + spilled) / ISSUE_WIDTH).max(latency);
     let steps =
         if axes.run.0 == axes.lanes.0 { axes.run.1 / kernel.width as f64 } else { axes.run.1 };
-    // Partial tiles run one instance at a time.
-    let partial = ((rows - 1.0) / axes.jam.1 + (kernel.width - 1) as f64 / axes.lanes.1) / 2.0;
-    let one_by_one = 1.0 + profile.nodes.iter().map(|&node| work(model, node).cycles).sum::<f64>();
-    let one_by_one = if packs.is_empty() { one_by_one } else { 0.5 * one_by_one };
+    // Partial tiles run a vector at a time, and what is left of a vector a lane at a time.
+    let alone = 1.5 + profile.nodes.iter().map(|&node| work(model, node).cycles).sum::<f64>();
+    let by_vector = (rows - 1.0) / axes.jam.1 + (kernel.width as f64 - lanes) / axes.lanes.1;
+    let partial = (by_vector * 1.5 / lanes + (lanes - 1.0) / axes.lanes.1) / 2.0;
     (step + 0.1 * (memory + arithmetic) + 0.3 * latency + packing + 2.0 * LOOP_ENTRY / steps) / size
-        + partial * one_by_one
+        + partial * alone
 }

@@ -170,7 +170,7 @@ impl Search<'_> {
             let inner: Vec<_> = assignment.jam.into_iter().chain([assignment.run]).collect();
             return self.offer_tiled(group, prefix, &outer, &inner, &body, best);
         };
-        // A panel of the wide operand stays in the second-level cache, while the rows go by.
+        // The panels of the wide operand stay cached while the rows go by.
         let (depth, across) = kernel.panel;
         let blocks = [(assignment.run.clone(), depth), (lanes.clone(), across * kernel.width)];
         let counts: &[usize] = if kernel.packs.is_empty() { &[0, 1, 2] } else { &[2] };
@@ -286,7 +286,7 @@ impl Search<'_> {
         if assignment.jam.is_some()
             && assignment.lanes.is_some()
             && !assignment.walks_lanes()
-            && costs.room > target.caches[1] as f64
+            && costs.room > target.caches[2] as f64 / 2.0
         {
             for (statement, axes, varies) in &statements {
                 kernel.packs.extend(self.packs(*statement, &fixed, axes, varies)?);
@@ -322,17 +322,16 @@ impl Search<'_> {
         }))
     }
 
-    /// The narrow operands of one tile fill half of level 1, and the panels half of level 2.
+    /// The narrow operands of one tile fill half of level 1. The panels fill half of level 2, or a
+    /// little of level 3 if that is more; threads share the panels' loop, and need many turns of it.
     fn panel(&self, kernel: &Kernel, bytes: i128) -> (i128, i128) {
-        let [first, second, _] = self.costs.target.caches;
+        let [first, second, third] = self.costs.target.caches;
+        let room = if self.threads { second / 2 } else { (second / 2).max(third / 8) };
         let count = |wide: bool| {
             kernel.packs.iter().filter(|pack| pack.across_lanes == wide).count().max(1) as i128
         };
         let depth = 1 << (first / 2 / (bytes * kernel.rows * count(true))).clamp(16, 512).ilog2();
-        (
-            depth,
-            1 << (second / 2 / (bytes * depth * kernel.width * count(true))).clamp(1, 64).ilog2(),
-        )
+        (depth, 1 << (room / (bytes * depth * kernel.width * count(true))).clamp(1, 64).ilog2())
     }
 
     /// The largest operands that vary along the run and along just one side of the tile.

@@ -57,7 +57,8 @@ pub fn choose(
 ) -> Result<Schedule> {
     let costs =
         Estimator::new(model, target, profile::profiles(model)?, room(target, options) as f64);
-    let mut search = Search::new(&costs, graph::Graph::new(model, dependences), thorough);
+    let mut search =
+        Search::new(&costs, graph::Graph::new(model, dependences), thorough, options.parallel);
     let (all, top) = (Vec::from_iter(0..model.statements.len()), Prefix::default());
     let written = search.as_written(&all, &top, 0)?;
     let before = costs.cycles(&written, true);

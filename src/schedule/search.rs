@@ -7,7 +7,7 @@
 use super::cost::Estimator;
 use super::graph::Graph;
 use super::profile::Touch;
-use super::tree::{Role, Row, Tree};
+use super::tree::{Carry, Role, Row, Tree};
 use crate::int::Poly;
 use crate::isl::{Edge, spend};
 use crate::model::{ArrayId, CellId};
@@ -64,6 +64,7 @@ pub struct Search<'a> {
     pub graph: Graph<'a>,
     /// Without it, the search stops at distribution and interchange.
     thorough: bool,
+    pub threads: bool,
     pub stable: HashMap<(usize, CellId, Vec<Row>), bool>,
     plans: HashMap<(Vec<usize>, Prefix, Vec<Row>, Fusion), Tree>,
 }
@@ -97,8 +98,8 @@ impl<'p> Best<'p> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(costs: &'a Estimator<'a>, graph: Graph<'a>, thorough: bool) -> Self {
-        Self { costs, graph, thorough, stable: HashMap::new(), plans: HashMap::new() }
+    pub fn new(costs: &'a Estimator<'a>, graph: Graph<'a>, thorough: bool, threads: bool) -> Self {
+        Self { costs, graph, thorough, threads, stable: HashMap::new(), plans: HashMap::new() }
     }
 
     /// The best schedule for `group` inside `prefix`. `known` are rows that are permutable for it.
@@ -241,6 +242,10 @@ impl<'a> Search<'a> {
         if let Some(rows) = rows {
             let rows = self.by_weight(&group, &fixed, &rows);
             let (last, plain) = (rows.len() - 1, vec![1; rows.len()]);
+            if let ([inner], true) = (&rows[..], self.is_complete(&group, &[&fixed[..], &rows].concat())) {
+                let partly = self.fuse_while_parallel(cluster, prefix, inner)?;
+                best.offer(self.costs, partly)?;
+            }
             let mut choices = vec![plain.clone()];
             let ends: &[&[i128]] = match last {
                 0 => &[&[NARROW_STRIP], &[WIDE_STRIP]],
@@ -255,6 +260,26 @@ impl<'a> Search<'a> {
             self.strips(&group, prefix, &rows, &choices, &mut best)?;
         }
         Ok(best.tree())
+    }
+
+    /// Innermost loops over `inner`, each with as many neighbouring components as leave it parallel.
+    fn fuse_while_parallel(&mut self, cluster: &[Vec<usize>], prefix: &Prefix, inner: &Row) -> Result<Tree> {
+        let (fixed, level) = (prefix.fixed(), [(inner.clone(), 1)]);
+        let mut parts: Vec<Vec<usize>> = Vec::new();
+        for component in cluster {
+            let mut joined = [&parts.last().cloned().unwrap_or_default()[..], component].concat();
+            joined.sort_unstable();
+            match parts.last_mut() {
+                Some(last) if self.graph.carry(&joined, &fixed, inner)? == Carry::Nothing => *last = joined,
+                _ => parts.push(component.clone()),
+            }
+        }
+        let mut loops = Vec::new();
+        for part in parts {
+            let leaves = self.plan(&part, &prefix.then(&level), &[], Fusion::None)?;
+            loops.push(self.wrap(prefix, &level, leaves)?);
+        }
+        Ok(Tree::sequence(loops))
     }
 
     /// Tiles cost compile time and code, which statements that hardly run do not repay.

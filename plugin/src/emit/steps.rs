@@ -267,7 +267,10 @@ impl<'a> Emitter<'a> {
             builder.hint("llvm.loop.mustprogress", &[]),
         ];
         hints.extend(group.map(|group| builder.hint("llvm.loop.parallel_accesses", &[group])));
-        if !matches!(kind, LoopKind::Inner { .. }) {
+        if let LoopKind::Unrolled(count) = *kind {
+            hints.push(builder.hint("llvm.loop.unroll.count", &[builder.number(count.into())]));
+            hints.push(builder.hint("llvm.loop.isvectorized", &[builder.number(1)]));
+        } else if !matches!(kind, LoopKind::Inner { .. }) {
             hints.extend([
                 builder.hint("llvm.loop.unroll.disable", &[]),
                 builder.hint("llvm.loop.isvectorized", &[builder.number(1)]),
