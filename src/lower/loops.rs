@@ -216,23 +216,48 @@ impl Writer<'_> {
     /// In a partial register tile, runs as much of the loop over the lanes as fills whole vectors.
     /// Returns where the rest starts.
     fn whole_vectors(&mut self, node: &Ast, statements: &[usize]) -> Result<Option<Poly>> {
-        let kernel = self.loops.iter().find_map(|(level, _)| if let Role::Run(kernel) = &level.role { Some(kernel.clone()) } else { None });
-        let (Some(kernel), Ast::For { var, first, last, step: 1, body }) = (kernel, node) else { return Ok(None) };
+        let kernel = self.loops.iter().find_map(|(level, _)| {
+            if let Role::Run(kernel) = &level.role { Some(kernel.clone()) } else { None }
+        });
+        let (Some(kernel), Ast::For { var, first, last, step: 1, body }) = (kernel, node) else {
+            return Ok(None);
+        };
         let main = |node: &Ast| match node {
-            Ast::Instance { index, coordinates } if kernel.main.contains(&statements[*index]) => Some((statements[*index], coordinates.clone())),
+            Ast::Instance { index, coordinates } if kernel.main.contains(&statements[*index]) => {
+                Some((statements[*index], coordinates.clone()))
+            }
             _ => None,
         };
         // Packed tiles have code of their own for their edges.
         let applies = kernel.lanes > 1 && !kernel.sparse && kernel.packs.is_empty();
-        let Some(instances) = body.iter().map(main).collect::<Option<Vec<_>>>().filter(|_| applies) else { return Ok(None) };
+        let Some(instances) = body.iter().map(main).collect::<Option<Vec<_>>>().filter(|_| applies)
+        else {
+            return Ok(None);
+        };
         let body = self.body(|writer| {
             instances.into_iter().try_for_each(|(statement, coordinates)| {
-                let point = |lane: i128| coordinates.iter().map(|each| each.with(&Atom::Var(*var), &(Poly::var(*var) + lane))).collect();
-                writer.instance(&Instance { statement, points: (0..kernel.lanes).map(point).collect(), ..Instance::default() })
+                let point = |lane: i128| {
+                    coordinates
+                        .iter()
+                        .map(|each| each.with(&Atom::Var(*var), &(Poly::var(*var) + lane)))
+                        .collect()
+                };
+                writer.instance(&Instance {
+                    statement,
+                    points: (0..kernel.lanes).map(point).collect(),
+                    ..Instance::default()
+                })
             })
         })?;
         let end = last.clone() - (kernel.lanes - 1);
-        self.push(Step::For { var: *var, first: first.clone(), last: end, step: kernel.lanes, kind: LoopKind::Final, body });
+        self.push(Step::For {
+            var: *var,
+            first: first.clone(),
+            last: end,
+            step: kernel.lanes,
+            kind: LoopKind::Final,
+            body,
+        });
         Ok(Some(Poly::var(*var)))
     }
 

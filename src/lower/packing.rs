@@ -10,7 +10,7 @@ use super::layout::Panels;
 use super::writer::Writer;
 use crate::int::{Cond, Poly};
 use crate::ir::Type;
-use crate::model::NodeId;
+use crate::model::{Node, NodeId};
 use crate::refusal::Result;
 use crate::schedule::Pack;
 use crate::target::LINE_BYTES;
@@ -157,6 +157,22 @@ impl<'a> Writer<'a> {
         Ok(panel)
     }
 
+    /// Filling a panel walks down a column, so the lines for the next panel are asked for on the way.
+    fn prefetch_source(&mut self, tile: &Tile, pack: &Pack, position: usize) {
+        let [first, next] =
+            [0, 2 * tile.chunks() - 1].map(|chunk| tile.instance(position, 0, chunk));
+        for node in self.model.nodes.reachable([pack.node]) {
+            let Node::Read(cell) = self.model.nodes[node] else { continue };
+            let at =
+                |point: &Vec<Poly>| self.address(pack.statement, &self.model.nodes[cell], point);
+            let (start, ahead) = (at(&first.points[0]), at(next.points.last().expect("a lane")));
+            if (ahead.offset.clone() - &start.offset).as_constant().is_some_and(|bytes| bytes != 0)
+            {
+                self.push(Step::Prefetch(ahead));
+            }
+        }
+    }
+
     fn pack_step(&mut self, tile: &Tile, panel: &Panel) -> Result<()> {
         let position = tile
             .kernel
@@ -164,6 +180,9 @@ impl<'a> Writer<'a> {
             .iter()
             .position(|&own| own == panel.pack.statement)
             .expect("a main statement");
+        if panel.pack.across_lanes {
+            self.prefetch_source(tile, panel.pack, position);
+        }
         for index in 0..if panel.pack.across_lanes { tile.chunks() } else { tile.kernel.rows } {
             let (row, chunk) = if panel.pack.across_lanes { (0, index) } else { (index, 0) };
             let (address, shape) = self.packed(tile, panel, row, chunk);

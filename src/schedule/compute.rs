@@ -165,7 +165,8 @@ pub fn tiled(
                 held += count * 0.5;
             }
             let reuse = if wide { axes.jam.1 / rows } else { axes.lanes.1 / kernel.width as f64 };
-            let is_gathered = wide && touch.is_none_or(|touch| touch.stride(&axes.lanes.0) > Stride::Unit);
+            let is_gathered =
+                wide && touch.is_none_or(|touch| touch.stride(&axes.lanes.0) > Stride::Unit);
             packing += if is_packed {
                 count * if is_gathered { lanes } else { 1.0 } * 3.0 / reuse.max(1.0)
             } else {
@@ -186,7 +187,8 @@ pub fn tiled(
             && effects.iter().all(|effect| effect.when.is_none())
         {
             accumulators += count;
-            let misses = if across == Stride::Far { count * lanes * SCATTERED_ACCUMULATOR } else { count };
+            let misses =
+                if across == Stride::Far { count * lanes * SCATTERED_ACCUMULATOR } else { count };
             packing += (cycles + misses) / axes.run.1;
         } else {
             memory += cycles * if touch.stride(&axes.run.0) == Stride::Far { 2.0 } else { 1.0 };
@@ -222,7 +224,12 @@ pub fn tiled(
     // Partial tiles run a vector at a time, and what is left of a vector a lane at a time.
     let alone = 1.5 + profile.nodes.iter().map(|&node| work(model, node).cycles).sum::<f64>();
     let by_vector = (rows - 1.0) / axes.jam.1 + (kernel.width as f64 - lanes) / axes.lanes.1;
-    let partial = (by_vector * 1.5 / lanes + (lanes - 1.0) / axes.lanes.1) / 2.0;
+    let mut partial = alone * (by_vector * 1.5 / lanes + (lanes - 1.0) / axes.lanes.1) / 2.0;
+    if kernel.lanes > 1 && packs.is_empty() {
+        let width = kernel.width as f64;
+        partial +=
+            ((rows - 1.0) / axes.jam.1 / 2.0 + width / axes.lanes.1) * 2.0 * LOOP_ENTRY / width;
+    }
     (step + 0.1 * (memory + arithmetic) + 0.3 * latency + packing + 2.0 * LOOP_ENTRY / steps) / size
-        + partial * alone
+        + partial
 }

@@ -296,7 +296,10 @@ impl<'a> Estimator<'a> {
         for placed in group {
             let at = |level: usize| placed.extents(level.min(placed.path.len()));
             let (extents, inner) = (at(level), at(level + 1));
-            let packs = placed.path.iter().any(|own| matches!(&own.role, Role::Run(kernel) if !kernel.packs.is_empty()));
+            let packs = placed
+                .path
+                .iter()
+                .any(|own| matches!(&own.role, Role::Run(kernel) if !kernel.packs.is_empty()));
             let visits = placed.profile.instances / extents.iter().product::<f64>();
             for touch in
                 placed.profile.touches.values().filter(|touch| !touch.subscripts.is_empty())
@@ -320,7 +323,11 @@ impl<'a> Estimator<'a> {
                             .iter()
                             .map(|(_, constant)| (*constant, *constant))
                             .collect();
-                        let run = if packs && !touch.writes { (f64::INFINITY, 1.0) } else { runs(&lengths(touch, &inner), touch.bytes) };
+                        let run = if packs && !touch.writes {
+                            (f64::INFINITY, 1.0)
+                        } else {
+                            runs(&lengths(touch, &inner), touch.bytes)
+                        };
                         found.push((
                             touch.array,
                             Footprint {

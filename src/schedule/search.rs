@@ -231,7 +231,6 @@ impl<'a> Search<'a> {
         if tried || group.iter().all(|&statement| self.is_complete(&[statement], &fixed)) {
             return Ok(apart);
         }
-        best.offer(self.costs, apart)?;
         let rows = match self.completing(&group, &fixed, known) {
             Some(rows) => Some(rows),
             None => {
@@ -239,13 +238,16 @@ impl<'a> Search<'a> {
                 self.graph.band(&group, &fixed, Some(&|| edges.clone()))?
             }
         };
+        if let Some([inner]) =
+            rows.as_deref().filter(|rows| self.is_complete(&group, &[&fixed[..], rows].concat()))
+        {
+            let partly = self.fuse_while_parallel(cluster, prefix, inner)?;
+            best.offer(self.costs, partly)?;
+        }
+        best.offer(self.costs, apart)?;
         if let Some(rows) = rows {
             let rows = self.by_weight(&group, &fixed, &rows);
             let (last, plain) = (rows.len() - 1, vec![1; rows.len()]);
-            if let ([inner], true) = (&rows[..], self.is_complete(&group, &[&fixed[..], &rows].concat())) {
-                let partly = self.fuse_while_parallel(cluster, prefix, inner)?;
-                best.offer(self.costs, partly)?;
-            }
             let mut choices = vec![plain.clone()];
             let ends: &[&[i128]] = match last {
                 0 => &[&[NARROW_STRIP], &[WIDE_STRIP]],
@@ -263,14 +265,21 @@ impl<'a> Search<'a> {
     }
 
     /// Innermost loops over `inner`, each with as many neighbouring components as leave it parallel.
-    fn fuse_while_parallel(&mut self, cluster: &[Vec<usize>], prefix: &Prefix, inner: &Row) -> Result<Tree> {
+    fn fuse_while_parallel(
+        &mut self,
+        cluster: &[Vec<usize>],
+        prefix: &Prefix,
+        inner: &Row,
+    ) -> Result<Tree> {
         let (fixed, level) = (prefix.fixed(), [(inner.clone(), 1)]);
         let mut parts: Vec<Vec<usize>> = Vec::new();
         for component in cluster {
             let mut joined = [&parts.last().cloned().unwrap_or_default()[..], component].concat();
             joined.sort_unstable();
             match parts.last_mut() {
-                Some(last) if self.graph.carry(&joined, &fixed, inner)? == Carry::Nothing => *last = joined,
+                Some(last) if self.graph.carry(&joined, &fixed, inner)? == Carry::Nothing => {
+                    *last = joined
+                }
                 _ => parts.push(component.clone()),
             }
         }
