@@ -2,7 +2,8 @@
 // RUN: %model | FileCheck %s --check-prefix=MODEL
 // RUN: %forced | %check_trace
 // RUN: %forced --ssa | %check_trace
-// MODEL: assumed: {{.*}}from{{.*}}, so that sizes and pointers can be loaded ahead
+// MODEL: assumed: 0 >= from, so that sizes and pointers can be loaded ahead
+// MODEL: assumed: n >= 1, so that sizes and pointers can be loaded ahead
 // CHECK: kernel: optimized
 // CHECK: kernel: original
 #include "case.h"
