@@ -33,7 +33,10 @@ with_plugin = f"-fpass-plugin={plugin} -fverify-intermediate-code -I{tests / 'su
 to_ssa = f"-O2 -Xclang -disable-llvm-passes -g -fno-discard-value-names -I{tests / 'support'}"
 config.substitutions += [
     # Shorthands for a test whose subject is the function `kernel`. They use the ones below.
-    ("%model", "%frontend %s | %opt -passes='mem2reg,print<orthant>' -orthant-only=kernel -disable-output 2>&1"),
+    (
+        "%model",
+        "%frontend %s | %opt -passes='mem2reg,print<orthant>' -orthant-only=kernel -disable-output 2>&1",
+    ),
     ("%forced", "%same_output %s --options 'force;only=kernel'"),
     ("%maximal", "%same_output %s --options 'force;only=kernel;expand=maximal'"),
     ("%check_trace", "FileCheck %s --implicit-check-not=kernel:"),

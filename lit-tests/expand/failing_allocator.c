@@ -1,5 +1,5 @@
 // If malloc fails, the original loops run, and errno does not tell.
-// RUN: %maximal -Wl,--wrap=malloc | %check_trace
+// RUN: %maximal -Wl,--wrap=malloc -DSHOW_ERRNO | %check_trace
 // RUN: %maximal -Wl,--wrap=malloc --ssa | %check_trace
 // CHECK: kernel: optimized
 // CHECK: kernel: original
@@ -21,5 +21,7 @@ int main(void) {
   run(23, 41);
   *(volatile int *)&errno = 0;
   run(230, 410);
+#ifdef SHOW_ERRNO
   printf("%d\n", *(volatile int *)&errno);
+#endif
 }

@@ -1,7 +1,7 @@
 // The accumulator is a PHI. Its last value is returned, also when no iteration runs.
 // RUN: %model -orthant-expand=maximal | FileCheck %s --check-prefix=MODEL
-// RUN: %maximal | FileCheck %s
-// RUN: %maximal --ssa | FileCheck %s
+// RUN: %maximal | FileCheck %s --implicit-check-not='left as is'
+// RUN: %maximal --ssa | FileCheck %s --implicit-check-not='left as is'
 // RUN: rm -rf %t.export && %frontend %s | %opt -orthant-only=kernel -S \
 // RUN:   -passes='mem2reg,orthant<force;expand=maximal;export=%t.export>' | FileCheck %s --check-prefix=IR
 // RUN: cat %t.export/*.json | FileCheck %s --check-prefix=JSON

@@ -3,7 +3,7 @@
 // RUN: %same_output %s
 // RUN: %same_output %s --options 'force;only=kernel_down+kernel_sweep' | FileCheck %s
 // RUN: %same_output %s --options 'force;only=kernel_down+kernel_sweep' --ssa | FileCheck %s
-// RUN: %same_output %s --options 'force;only=kernel_down+kernel_sweep;expand=maximal'
+// RUN: %same_output %s --options 'force;only=kernel_down+kernel_sweep;expand=maximal' | FileCheck %s
 // CHECK: kernel{{.*}}: optimized
 #include <limits.h>
 #include <stdint.h>

@@ -3,7 +3,7 @@
 // RUN: %same_output %s
 // RUN: %same_output %s --options 'force;only=kernel_backward+kernel_diagonals+kernel_total' | FileCheck %s
 // RUN: %same_output %s --options 'force;only=kernel_backward+kernel_diagonals+kernel_total' --ssa | FileCheck %s
-// RUN: %same_output %s --options 'force;only=kernel_backward+kernel_diagonals+kernel_total;expand=maximal'
+// RUN: %same_output %s --options 'force;only=kernel_backward+kernel_diagonals+kernel_total;expand=maximal' | FileCheck %s
 // CHECK: kernel{{.*}}: optimized
 #include <stdint.h>
 #include <stdio.h>

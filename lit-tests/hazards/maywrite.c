@@ -3,7 +3,7 @@
 // RUN: %same_output %s
 // RUN: %same_output %s --options 'force;only=kernel_clip+kernel_hold' | FileCheck %s
 // RUN: %same_output %s --options 'force;only=kernel_clip+kernel_hold' --ssa | FileCheck %s
-// RUN: %same_output %s --options 'force;only=kernel_clip+kernel_hold;expand=maximal'
+// RUN: %same_output %s --options 'force;only=kernel_clip+kernel_hold;expand=maximal' | FileCheck %s
 // CHECK: kernel{{.*}}: optimized
 #define _DEFAULT_SOURCE
 #include <stdint.h>

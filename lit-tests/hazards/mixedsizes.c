@@ -3,7 +3,7 @@
 // RUN: %same_output %s
 // RUN: %same_output %s --options 'force;only=kernel_same_base+kernel_widen' | FileCheck %s
 // RUN: %same_output %s --options 'force;only=kernel_same_base+kernel_widen' --ssa | FileCheck %s
-// RUN: %same_output %s --options 'force;only=kernel_same_base+kernel_widen;expand=maximal'
+// RUN: %same_output %s --options 'force;only=kernel_same_base+kernel_widen;expand=maximal' | FileCheck %s
 // CHECK: kernel{{.*}}: optimized
 #include <stdint.h>
 #include <stdio.h>

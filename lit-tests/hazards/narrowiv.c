@@ -3,7 +3,7 @@
 // RUN: %same_output %s
 // RUN: %same_output %s --options 'force;only=kernel_counter+kernel_cursor' | FileCheck %s
 // RUN: %same_output %s --options 'force;only=kernel_counter+kernel_cursor' --ssa | FileCheck %s
-// RUN: %same_output %s --options 'force;only=kernel_counter+kernel_cursor;expand=maximal'
+// RUN: %same_output %s --options 'force;only=kernel_counter+kernel_cursor;expand=maximal' | FileCheck %s
 // CHECK: kernel{{.*}}: optimized
 #include <stdint.h>
 #include <stdio.h>

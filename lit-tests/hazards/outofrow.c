@@ -3,7 +3,7 @@
 // RUN: %same_output %s
 // RUN: %same_output %s --options 'force;only=kernel' | FileCheck %s
 // RUN: %same_output %s --options 'force;only=kernel' --ssa | FileCheck %s
-// RUN: %same_output %s --options 'force;only=kernel;expand=maximal'
+// RUN: %same_output %s --options 'force;only=kernel;expand=maximal' | FileCheck %s
 // CHECK: kernel{{.*}}: optimized
 #include <stdint.h>
 #include <stdio.h>

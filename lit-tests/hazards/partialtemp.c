@@ -3,7 +3,7 @@
 // RUN: %same_output %s
 // RUN: %same_output %s --options 'force;only=kernel_shrinking+kernel_window' | FileCheck %s
 // RUN: %same_output %s --options 'force;only=kernel_shrinking+kernel_window' --ssa | FileCheck %s
-// RUN: %same_output %s --options 'force;only=kernel_shrinking+kernel_window;expand=maximal'
+// RUN: %same_output %s --options 'force;only=kernel_shrinking+kernel_window;expand=maximal' | FileCheck %s
 // CHECK: kernel{{.*}}: optimized
 #include <stdint.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 // RUN: %same_output %s
 // RUN: %same_output %s --options 'force;only=kernel_log+kernel_trace' | FileCheck %s
 // RUN: %same_output %s --options 'force;only=kernel_log+kernel_trace' --ssa | FileCheck %s
-// RUN: %same_output %s --options 'force;only=kernel_log+kernel_trace;expand=maximal'
+// RUN: %same_output %s --options 'force;only=kernel_log+kernel_trace;expand=maximal' | FileCheck %s
 // CHECK: kernel{{.*}}: optimized
 #include <errno.h>
 #include <math.h>

@@ -3,7 +3,7 @@
 // RUN: %same_output %s
 // RUN: %same_output %s --options 'force;only=kernel_counter+kernel_subscript' | FileCheck %s
 // RUN: %same_output %s --options 'force;only=kernel_counter+kernel_subscript' --ssa | FileCheck %s
-// RUN: %same_output %s --options 'force;only=kernel_counter+kernel_subscript;expand=maximal'
+// RUN: %same_output %s --options 'force;only=kernel_counter+kernel_subscript;expand=maximal' | FileCheck %s
 // CHECK: kernel{{.*}}: optimized
 #include <stdint.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 // RUN: %same_output %s
 // RUN: %same_output %s --options 'force;only=kernel_copy+kernel_port' | FileCheck %s
 // RUN: %same_output %s --options 'force;only=kernel_copy+kernel_port' --ssa | FileCheck %s
-// RUN: %same_output %s --options 'force;only=kernel_copy+kernel_port;expand=maximal'
+// RUN: %same_output %s --options 'force;only=kernel_copy+kernel_port;expand=maximal' | FileCheck %s
 // CHECK: a volatile access has to stay in its place
 // CHECK-NOT: optimized
 #define _GNU_SOURCE

@@ -1,7 +1,7 @@
 // n / d stands inside the nest, and only where d != 0. The guard computes it without a trap.
 // RUN: %model | FileCheck %s --check-prefix=MODEL
-// RUN: %forced | FileCheck %s
-// RUN: %forced --ssa | FileCheck %s
+// RUN: %forced | FileCheck %s --implicit-check-not='left as is'
+// RUN: %forced --ssa | FileCheck %s --implicit-check-not='left as is'
 // MODEL: array A[*][16] of 8 bytes
 // MODEL: S1[i0, i1] : -n <= i0 < n and 0 <= i1 < n___d }
 // CHECK-NOT: kernel: original

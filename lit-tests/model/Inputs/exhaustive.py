@@ -93,7 +93,10 @@ def casts() -> Iterator[Case]:
             start = ["%runs = or i1 1, 1", f"%sum = add i{bits} %x, %y"]
             yield f"{cast}_{bits}", bits, [*start, f"%index = {cast} i{bits} %sum to i64"]
             for narrow in range(3, bits):
-                ends = [f"%low = trunc i{bits} %sum to i{narrow}", f"%index = {cast} i{narrow} %low to i64"]
+                ends = [
+                    f"%low = trunc i{bits} %sum to i{narrow}",
+                    f"%index = {cast} i{narrow} %low to i64",
+                ]
                 yield f"{cast}_{bits}_{narrow}", bits, start + ends
 
 
@@ -101,7 +104,9 @@ def division() -> Iterator[Case]:
     for bits in WIDTHS:
         half = 1 << (bits - 1)
         # The least value divided by -1 is undefined.
-        divisors = [d for d in range(-half, half) if d not in (0, -1)] if bits == 4 else [-half, -3, 4, 7]
+        divisors = (
+            [d for d in range(-half, half) if d not in (0, -1)] if bits == 4 else [-half, -3, 4, 7]
+        )
         amounts = range(1, bits) if bits == 4 else [2, bits - 1]
         operands = {
             **dict.fromkeys(["sdiv", "srem", "udiv", "urem"], divisors),
@@ -127,7 +132,9 @@ def main() -> None:
         print(KERNEL.format(name=name, bits=bits, least=-half, end=half, body="\n  ".join(body)))
     print("define i32 @main() {")
     for name, bits, body in cases:
-        print(f"  call void @try(ptr @call_{name}, i64 {1 << bits if '%y' in ''.join(body) else 1})")
+        print(
+            f"  call void @try(ptr @call_{name}, i64 {1 << bits if '%y' in ''.join(body) else 1})"
+        )
     print("  ret i32 0\n}")
 
 
