@@ -23,6 +23,15 @@ pub struct Plan {
     pub marked_locals: Vec<ValueId>,
 }
 
+impl Plan {
+    /// Calls `visit` on every step that will be emitted.
+    pub fn walk(&self, visit: &mut dyn FnMut(&Step)) {
+        self.code.walk(&mut |step| visit(step));
+        let guard = self.self_check.iter().flat_map(|check| &check.guard);
+        guard.for_each(|step| step.walk(&mut |step| visit(step)));
+    }
+}
+
 /// What became of some sibling nests.
 pub struct Outcome {
     pub nests: Vec<LoopId>,
@@ -71,16 +80,11 @@ impl Driver<'_> {
                 *outcome = self.attempt(Region { wanted, ..plan.region.clone() });
             }
             for plan in outcome.result.iter() {
-                let mut note = |step: &Step| {
+                plan.walk(&mut |step| {
                     if let Step::Define(_, Rvalue::Outside(value)) = step {
                         used.insert(*value);
                     }
-                };
-                plan.code.walk(&mut note);
-                plan.self_check
-                    .iter()
-                    .flat_map(|check| &check.guard)
-                    .for_each(|step| step.walk(&mut note));
+                });
             }
         }
     }

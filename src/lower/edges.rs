@@ -113,7 +113,7 @@ impl Writer<'_> {
             self.held.push((clamped.instance(0, row, chunk).spot(cell), register));
             registers.push((register, scratch));
         }
-        self.along(tile, Poly::var(tile.run), end, |writer| {
+        self.along(tile, Poly::var(tile.run), end, LoopKind::Final, |writer| {
             tile.places()
                 .try_for_each(|(row, chunk)| writer.instance(&clamped.instance(0, row, chunk)))
         })?;

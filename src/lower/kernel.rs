@@ -19,6 +19,9 @@ use std::rc::Rc;
 /// Each convex piece of the set of full tiles costs a test.
 const MOST_PIECES: usize = 3;
 
+/// With packed operands the arithmetic units are the limit, and loop overhead shows.
+const PACKED_UNROLLING: u32 = 4;
+
 /// A register tile at the current values of the loop variables.
 #[derive(Clone)]
 pub struct Tile<'k> {
@@ -384,7 +387,13 @@ impl Writer<'_> {
             self.prefetch_next(tile, *position, cell);
         }
         self.holding(tile, &for_run, |writer| {
-            writer.along(tile, Poly::var(tile.run), end, |writer| {
+            let kind = if panels.is_empty() {
+                LoopKind::Final
+            } else {
+                LoopKind::Unrolled(PACKED_UNROLLING)
+            };
+            writer.along(tile, Poly::var(tile.run), end, kind, |writer| {
+                writer.prefetch_panels(tile, &panels);
                 writer.holding(tile, &for_step, |writer| {
                     for row in 0..tile.kernel.rows {
                         for (position, chunk) in (0..tile.kernel.main.len()).flat_map(|position| {
@@ -434,6 +443,7 @@ impl Writer<'_> {
         tile: &Tile,
         first: Poly,
         end: u32,
+        kind: LoopKind,
         write: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
         let (saved, counter) = (self.new_var(), self.new_var());
@@ -444,14 +454,7 @@ impl Writer<'_> {
             writer.push(Step::Assign(tile.run, Poly::var(counter)));
             write(writer)
         })?;
-        self.push(Step::For {
-            var: counter,
-            first,
-            last: Poly::var(end),
-            step: 1,
-            kind: LoopKind::Final,
-            body,
-        });
+        self.push(Step::For { var: counter, first, last: Poly::var(end), step: 1, kind, body });
         self.push(Step::Assign(tile.run, Poly::var(saved)));
         Ok(())
     }

@@ -10,9 +10,10 @@ use super::layout::Panels;
 use super::writer::Writer;
 use crate::int::{Cond, Poly};
 use crate::ir::Type;
-use crate::model::NodeId;
+use crate::model::{Node, NodeId};
 use crate::refusal::Result;
 use crate::schedule::Pack;
+use crate::target::LINE_BYTES;
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -20,6 +21,7 @@ const WORD: Shape = Shape { ty: Type::INDEX, lanes: 1 };
 /// The words of a header: the first and the last step held, then the variables of the outer loops.
 const FIRST: usize = 0;
 const LAST: usize = 1;
+const PREFETCH_BYTES: i128 = 1024;
 
 /// The panel that the current tile uses for one operand.
 pub struct Panel<'a> {
@@ -148,9 +150,27 @@ impl<'a> Writer<'a> {
             {
                 writer.store_word(word(writer, index), value);
             }
-            writer.along(tile, Poly::var(missing), end, |writer| writer.pack_step(tile, &panel))
+            writer.along(tile, Poly::var(missing), end, LoopKind::Final, |writer| {
+                writer.pack_step(tile, &panel)
+            })
         })?;
         Ok(panel)
+    }
+
+    /// Filling a panel walks down a column, so the lines for the next panel are asked for on the way.
+    fn prefetch_source(&mut self, tile: &Tile, pack: &Pack, position: usize) {
+        let [first, next] =
+            [0, 2 * tile.chunks() - 1].map(|chunk| tile.instance(position, 0, chunk));
+        for node in self.model.nodes.reachable([pack.node]) {
+            let Node::Read(cell) = self.model.nodes[node] else { continue };
+            let at =
+                |point: &Vec<Poly>| self.address(pack.statement, &self.model.nodes[cell], point);
+            let (start, ahead) = (at(&first.points[0]), at(next.points.last().expect("a lane")));
+            if (ahead.offset.clone() - &start.offset).as_constant().is_some_and(|bytes| bytes != 0)
+            {
+                self.push(Step::Prefetch(ahead));
+            }
+        }
     }
 
     fn pack_step(&mut self, tile: &Tile, panel: &Panel) -> Result<()> {
@@ -160,6 +180,9 @@ impl<'a> Writer<'a> {
             .iter()
             .position(|&own| own == panel.pack.statement)
             .expect("a main statement");
+        if panel.pack.across_lanes {
+            self.prefetch_source(tile, panel.pack, position);
+        }
         for index in 0..if panel.pack.across_lanes { tile.chunks() } else { tile.kernel.rows } {
             let (row, chunk) = if panel.pack.across_lanes { (0, index) } else { (index, 0) };
             let (address, shape) = self.packed(tile, panel, row, chunk);
@@ -182,6 +205,19 @@ impl<'a> Writer<'a> {
             self.in_panels(panel.panels, Poly::var(Self::THREAD), offset, lanes * ty.bytes()),
             Shape { ty, lanes: lanes as u32 },
         )
+    }
+
+    /// The wide panels lie one after another, outside the first-level cache.
+    pub fn prefetch_panels(&mut self, tile: &Tile, panels: &[Panel]) {
+        for panel in panels.iter().filter(|panel| panel.pack.across_lanes) {
+            let (address, _) = self.packed(tile, panel, 0, 0);
+            for line in (0..panel.panels.step_bytes).step_by(LINE_BYTES as usize) {
+                self.push(Step::Prefetch(Address {
+                    offset: address.offset.clone() + PREFETCH_BYTES + line,
+                    ..address.clone()
+                }));
+            }
+        }
     }
 
     pub fn packed_operands(

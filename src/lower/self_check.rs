@@ -27,7 +27,7 @@ pub struct Scan {
 }
 
 pub struct SelfCheck {
-    /// Gives the scans their parameters. It asks for nothing that the plan's guard does not.
+    /// Gives the scans their parameters. It runs in front of the plan's guard and repeats its tests.
     pub guard: Vec<Step>,
     pub scans: Vec<Scan>,
     /// The values used after the nest that are compared, with their names.

@@ -129,7 +129,7 @@ fn open_exit(emitter: &Emitter, exit: Block) -> Block {
 fn count_iterations(lifted: &Lifted, plans: &[Plan]) -> BTreeMap<LoopId, Value> {
     let mut needed = BTreeSet::new();
     for plan in plans {
-        plan.code.walk(&mut |step| {
+        plan.walk(&mut |step| {
             if let Step::Define(_, Rvalue::Iteration(of)) = step {
                 needed.insert(*of);
             }

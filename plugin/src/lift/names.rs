@@ -69,14 +69,15 @@ fn field(object: &str, access: &str, ty: DebugType, offset: u64) -> Option<Named
 }
 
 impl Lifted<'_> {
-    /// The source variable that holds the value; those of the function itself come first.
+    /// The source variable that holds the value; whole ones of the function itself come first.
     fn variable(&self, id: ValueId) -> Option<Named> {
         let usable = |variable: &Variable| match variable.is_artificial {
             true => variable.name == "this" && variable.inlined == 0,
             false => !variable.name.is_empty() && !is_reserved(&variable.name),
         };
         let variables = self.value(id).variables().into_iter().filter(usable);
-        let best = variables.min_by_key(|each| (each.inlined, each.line, each.name.clone()))?;
+        let best = variables
+            .min_by_key(|each| (each.inlined, each.part.is_some(), each.line, each.name.clone()))?;
         let part = best.part.and_then(|offset| field(&best.name, ".", best.ty, offset));
         part.or(Some(Named { text: best.name, ty: Some(best.ty), is_address: best.is_address }))
     }
