@@ -40,11 +40,14 @@ impl Emitter<'_> {
 
     /// Hides from the program what the calls in `emit` do to errno.
     pub fn keeping_errno<T>(&self, emit: impl FnOnce(&Self) -> T) -> T {
-        let saved = self
-            .errno_address()
-            .map(|errno| (errno, self.builder.load(self.builder.int(32), errno, None)));
+        // Volatile, because LLVM takes malloc to leave errno alone and would drop the store.
+        let (builder, int) = (&self.builder, self.builder.int(32));
+        let saved =
+            self.errno_address().map(|errno| (errno, builder.load(int, errno, None).volatile()));
         let result = emit(self);
-        saved.into_iter().for_each(|(errno, value)| _ = self.builder.store(value, errno, None));
+        saved
+            .into_iter()
+            .for_each(|(errno, value)| _ = builder.store(value, errno, None).volatile());
         result
     }
 

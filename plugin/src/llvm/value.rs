@@ -281,6 +281,12 @@ impl Value {
         }
     }
 
+    /// Makes a load or a store volatile.
+    pub fn volatile(self) -> Self {
+        unsafe { LLVMSetVolatile(self.0, 1) };
+        self
+    }
+
     pub fn alignment(self) -> u32 {
         unsafe { LLVMGetAlignment(self.0) }
     }
