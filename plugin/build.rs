@@ -24,7 +24,7 @@ fn main() {
         .flag("-fvisibility=hidden")
         .define("NDEBUG", None);
     build.files(
-        ["pass", "analyses", "instructions", "names", "rewrite"]
+        ["pass", "analyses", "instructions", "names", "rewrite", "selection"]
             .map(|name| format!("shim/{name}.cpp")),
     );
     build.compile("orthant_shim");

@@ -11,7 +11,7 @@
 
 using namespace llvm;
 
-enum class OrthantMode : int { Pipeline, Named, Print };
+enum class OrthantMode : int { Pipeline, Named, Print, Mark };
 
 struct OrthantHooks {
   // Reports what is wrong with the options, if anything.
@@ -86,12 +86,29 @@ struct OrthantPrinterPass : PassInfoMixin<OrthantPrinterPass> {
   }
 };
 
+// Required, so that bisecting the pipeline never lets a nest in that the user has ruled out.
+struct OrthantMarkerPass : PassInfoMixin<OrthantMarkerPass> {
+  static StringRef name() { return "OrthantMarkerPass"; }
+  static bool isRequired() { return true; }
+
+  // No analysis depends on the hints that this adds.
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) {
+    OrthantUnit Unit{F, Analyses};
+    Hooks.Run(&Unit, &F, OrthantMode::Mark, StringRef(), {nullptr, [](void *, Function *) {}});
+    return PreservedAnalyses::all();
+  }
+};
+
 } // namespace
 
 static bool parsePass(StringRef Name, FunctionPassManager &Passes,
                       ArrayRef<PassBuilder::PipelineElement>) {
   if (Name == "print<orthant>") {
     Passes.addPass(OrthantPrinterPass());
+    return true;
+  }
+  if (Name == "orthant-mark") {
+    Passes.addPass(OrthantMarkerPass());
     return true;
   }
   if (!Name.consume_front("orthant") ||
@@ -102,15 +119,32 @@ static bool parsePass(StringRef Name, FunctionPassManager &Passes,
 }
 
 extern "C" void orthant_register_passes(PassBuilder &Builder) {
+  // Compile and link flags on one command line name the plugin twice. The token dies with the
+  // builder, so a later builder at the same address is not mistaken for this one.
+  static thread_local std::weak_ptr<PassBuilder *> Latest;
+  if (auto Known = Latest.lock(); Known && *Known == &Builder)
+    return;
+  auto Token = std::make_shared<PassBuilder *>(&Builder);
+  Latest = Token;
+
   Builder.registerPipelineParsingCallback(parsePass);
-  Builder.registerVectorizerStartEPCallback([](FunctionPassManager &Passes,
-                                               OptimizationLevel Level) {
-    if (Level.getSpeedupLevel() >= 2 && !Level.isOptimizingForSize())
-      Passes.addPass(OrthantPass(OrthantMode::Pipeline));
-  });
+  Builder.registerVectorizerStartEPCallback(
+      [Token](FunctionPassManager &Passes, OptimizationLevel Level) {
+        if (Level.getSpeedupLevel() >= 2 && !Level.isOptimizingForSize())
+          Passes.addPass(OrthantPass(OrthantMode::Pipeline));
+      });
+  // At every level: the link may optimize harder than the compile.
+  auto MarkAll = [](ModulePassManager &Passes, OptimizationLevel) {
+    Passes.addPass(createModuleToFunctionPassAdaptor(OrthantMarkerPass()));
+  };
+  Builder.registerPipelineStartEPCallback(MarkAll);
+  Builder.registerFullLinkTimeOptimizationEarlyEPCallback(MarkAll);
+  Builder.registerScalarOptimizerLateEPCallback(
+      [](FunctionPassManager &Passes, OptimizationLevel) { Passes.addPass(OrthantMarkerPass()); });
   if (auto *Instrumentation = Builder.getPassInstrumentationCallbacks()) {
     Instrumentation->addClassToPassName(OrthantPass::name(), "orthant");
     Instrumentation->addClassToPassName(OrthantPrinterPass::name(), "print<orthant>");
+    Instrumentation->addClassToPassName(OrthantMarkerPass::name(), "orthant-mark");
   }
 }
 
@@ -118,6 +152,10 @@ extern "C" void orthant_set_hooks(OrthantHooks Given) { Hooks = Given; }
 
 // The texts must live as long as the process, as LLVM's options do.
 extern "C" void orthant_declare_option(OrthantText Flag, OrthantText Name, OrthantText Help) {
+  // LLVM would abort if a second copy of the plugin, from another path, declared it again.
+  if (cl::getRegisteredOptions().contains(StringRef(Flag)))
+    return;
   auto *Option = new cl::opt<std::string>(StringRef(Flag), cl::desc(Help), cl::ValueOptional);
-  Option->setCallback([Name](const std::string &Value) { Hooks.SetOption(Name, StringRef(Value)); });
+  Option->setCallback(
+      [Name](const std::string &Value) { Hooks.SetOption(Name, StringRef(Value)); });
 }

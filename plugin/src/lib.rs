@@ -7,4 +7,5 @@ mod llvm;
 mod machine;
 mod output;
 mod pass;
+mod selection;
 mod settings;

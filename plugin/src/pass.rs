@@ -2,12 +2,16 @@
 
 use crate::lift::Lifted;
 use crate::llvm::{Mode, Unit, Value};
-use crate::{emit, machine, output, settings};
+use crate::{emit, machine, output, selection, settings};
 use orthant_core::driver::Driver;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Returns the functions that were changed or created.
 pub fn run(unit: &Unit, mode: Mode, parameters: &str) -> Vec<Value> {
+    if mode == Mode::Mark {
+        selection::copy_annotations_to_loops(unit);
+        return Vec::new();
+    }
     let (function, depth, prints) = (unit.function, unit.loop_depth(), mode == Mode::Print);
     let for_size = mode == Mode::Pipeline
         && (function.has_attribute("optsize") || function.has_attribute("minsize"));
@@ -16,13 +20,14 @@ pub fn run(unit: &Unit, mode: Mode, parameters: &str) -> Vec<Value> {
     }
     let options = settings::options(parameters).expect("the pass does not run with bad options");
     let Some(target) = machine::target(unit, &options) else { return Vec::new() };
-    if (depth < 2 && !options.force && !prints) || !options.selects(&[&function.name()]) {
+    if (depth < 2 && !options.force && !prints) || !selection::selects_function(unit, &options) {
         return Vec::new();
     }
     // The driver turns a panic in a region into a remark; this is for those outside any region.
     let planned = catch_unwind(AssertUnwindSafe(|| {
-        let lifted = Lifted::new(unit);
-        let outcomes = Driver {
+        let mut lifted = Lifted::new(unit);
+        let excluded = lifted.exclude_unselected_loops(&options);
+        let mut outcomes = Driver {
             function: &lifted.function,
             host: &lifted,
             target: &target,
@@ -30,6 +35,8 @@ pub fn run(unit: &Unit, mode: Mode, parameters: &str) -> Vec<Value> {
             prints,
         }
         .optimize();
+        // The user has asked for these to stay as they are, and needs no remark that they do.
+        outcomes.retain(|outcome| !excluded.contains(&outcome.nests[0]));
         output::report(&lifted, &outcomes, &options, prints);
         (lifted, outcomes)
     }));

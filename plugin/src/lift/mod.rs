@@ -4,11 +4,13 @@ mod host;
 mod instructions;
 
 use crate::llvm::{self, Opcode, Scev, TypeKind, Unit};
+use crate::selection;
 use orthant_core::ir::{
     Block, BlockId, Branch, Expr, Function, Kind, Loop, LoopId, LoopStatus, Type, Value, ValueId,
 };
+use orthant_core::options::Options;
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 /// The hint on the loops that Orthant has generated or keeps as a fallback.
@@ -62,6 +64,27 @@ impl<'a> Lifted<'a> {
     /// The LLVM type behind the id of a `Type::Float` or a `Type::Other`.
     pub fn numbered_type(&self, id: u32) -> llvm::Type {
         self.types.borrow()[id as usize]
+    }
+
+    /// Closes the loops that annotations rule out, and those around them, and returns them all.
+    /// The driver still looks for nests inside.
+    pub fn exclude_unselected_loops(&mut self, options: &Options) -> HashSet<LoopId> {
+        let annotations = self.unit.annotations();
+        let excluded: HashSet<_> = (0..self.function.loops.len())
+            .map(LoopId::new)
+            .filter(|&own| {
+                let hints = self.unit.loop_hints(self.block(self.function.loops[own].header));
+                !selection::selects_loop(&hints, &annotations, options)
+            })
+            .flat_map(|own| self.function.around(Some(own)))
+            .collect();
+        for &own in &excluded {
+            let status = &mut self.function.loops[own].status;
+            if *status == LoopStatus::Open {
+                *status = LoopStatus::Directed;
+            }
+        }
+        excluded
     }
 
     fn lift_type(&self, ty: llvm::Type) -> Type {

@@ -59,6 +59,8 @@ pub enum Mode {
     Pipeline,
     Named,
     Print,
+    /// Only copies annotations onto loops.
+    Mark,
 }
 
 #[repr(C)]
@@ -164,6 +166,9 @@ unsafe extern "C" {
         lanes: u32,
         keeps_flags: bool,
     ) -> Value;
+
+    pub fn orthant_annotations(function: Value, texts: Sink<Text>);
+    pub fn orthant_plain_names(function: Value, names: Sink<Text>);
 
     pub fn orthant_variable_names(value: Value, names: Sink<Text>);
     pub fn orthant_remark(

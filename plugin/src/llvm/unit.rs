@@ -56,6 +56,16 @@ impl Unit {
         unsafe { shim::orthant_loop_depth(self.raw) }
     }
 
+    /// The texts of the function's `annotate` attributes.
+    pub fn annotations(&self) -> Vec<String> {
+        shim::collect(|texts| unsafe { shim::orthant_annotations(self.function.0, texts) })
+    }
+
+    /// What the function may be called in the source.
+    pub fn plain_names(&self) -> Vec<String> {
+        shim::collect(|names| unsafe { shim::orthant_plain_names(self.function.0, names) })
+    }
+
     /// The headers of the loops around `block`, from the inside out.
     pub fn loops_around(&self, block: Block) -> Vec<Block> {
         shim::collect(|headers| unsafe { shim::orthant_loops_around(self.raw, block.0, headers) })
