@@ -1,0 +1,48 @@
+# Builds the plugin with cargo, and installs it with the files that build systems look for.
+cmake_minimum_required(VERSION 3.24)
+
+file(STRINGS Cargo.toml version REGEX "^version = " LIMIT_COUNT 1)
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(Orthant VERSION ${version}
+  DESCRIPTION "A polyhedral loop optimizer for LLVM 22" LANGUAGES NONE)
+
+find_program(ORTHANT_CARGO cargo
+  HINTS ENV CARGO_HOME PATHS "$ENV{HOME}/.cargo" PATH_SUFFIXES bin REQUIRED)
+find_program(ORTHANT_LLVM_CONFIG NAMES $ENV{LLVM_CONFIG} llvm-config-22 REQUIRED)
+set(ORTHANT_CARGO_TARGET_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds")
+
+# The build tree has the layout of the installed one: the .cfg files find the plugin beside them.
+set(folder "${PROJECT_BINARY_DIR}/lib/orthant")
+set(plugin "${folder}/liborthant.so")
+configure_file(cmake/orthant.cfg "${folder}/orthant.cfg" COPYONLY)
+configure_file(cmake/orthant-parallel.cfg "${folder}/orthant-parallel.cfg" COPYONLY)
+
+# Always runs: cargo knows what is out of date. It finds .cargo/config.toml by the working directory.
+add_custom_target(orthant ALL
+  COMMAND "${CMAKE_COMMAND}" -E env "LLVM_CONFIG=${ORTHANT_LLVM_CONFIG}"
+          "${ORTHANT_CARGO}" build --release --locked --target-dir "${ORTHANT_CARGO_TARGET_DIR}"
+  COMMAND "${CMAKE_COMMAND}" -E copy_if_different
+          "${ORTHANT_CARGO_TARGET_DIR}/release/liborthant.so" "${plugin}"
+  BYPRODUCTS "${plugin}"
+  WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+  USES_TERMINAL VERBATIM)
+
+if(PROJECT_IS_TOP_LEVEL)
+  execute_process(COMMAND "${ORTHANT_LLVM_CONFIG}" --bindir
+    OUTPUT_VARIABLE llvm_tools OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  add_custom_target(check-orthant
+    COMMAND "${CMAKE_COMMAND}" -E env "LLVM_CONFIG=${ORTHANT_LLVM_CONFIG}"
+            "${llvm_tools}/lit" --succinct --verbose --param "plugin=${plugin}"
+            --param "output=${PROJECT_BINARY_DIR}/lit" "${PROJECT_SOURCE_DIR}/lit-tests"
+    USES_TERMINAL VERBATIM)
+  add_dependencies(check-orthant orthant)
+  include(cmake/Packaging.cmake)
+else()
+  include(cmake/OrthantTargets.cmake)
+  orthant_check_toolchain(problem)
+  if(problem)
+    message(FATAL_ERROR "${problem}")
+  endif()
+  orthant_add_targets("${folder}")
+  add_dependencies(Orthant::optimize orthant)
+endif()
