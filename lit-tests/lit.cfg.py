@@ -1,6 +1,7 @@
 """The lit configuration. `--param plugin=PATH` tests a plugin other than the release build."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -24,9 +25,22 @@ config.test_source_root = str(tests)
 config.test_exec_root = lit_config.params.get("output", str(root / "target/lit"))
 config.environment["PATH"] = os.pathsep.join([llvm_tools, os.environ["PATH"]])
 config.environment["ORTHANT_PLUGIN"] = str(plugin)
-for name in ["HOME", "CARGO_HOME", "RUSTUP_HOME"]:
+for name in ["HOME", "CARGO_HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "LLVM_CONFIG"]:
     if name in os.environ:
         config.environment[name] = os.environ[name]
+
+
+# rustc can host the plugin only if its LLVM is version 22 and a shared library.
+def output_of(*command: str) -> str:
+    return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
+
+
+if shutil.which("rustc") and "LLVM version: 22." in output_of("rustc", "-vV"):
+    rustc = Path(output_of("rustc", "--print=sysroot"), "bin/rustc")
+    if "libLLVM" in output_of("ldd", str(rustc)):
+        config.available_features.add("rustc-llvm-22")
+if shutil.which("dpkg-shlibdeps"):
+    config.available_features.add("dpkg")
 
 # LLVM is built without assertions, so every run has the verifier on.
 with_plugin = f"-fpass-plugin={plugin} -fverify-intermediate-code -I{tests / 'support'}"
@@ -39,5 +53,10 @@ config.substitutions += [
     ("%clangxx", f"clang++ -std=c++20 {with_plugin}"),
     ("%clang", f"clang {with_plugin}"),
     ("%frontend", f"clang {to_ssa} -S -emit-llvm -o -"),
+    ("%inputs", str(tests / "hosts/Inputs")),
+    ("%ran_optimized", f"FileCheck {tests / 'hosts/Inputs/ran.check'}"),
+    ("%install", str(tests / "package/Inputs/install")),
+    # Moves the rest of the test into an empty folder outside the checkout.
+    ("%leave_checkout", """cd "$(mktemp -d)" && trap "rm -rf '$PWD'" EXIT"""),
     ("%same_output", f"{sys.executable} {tests / 'support/same_output.py'} %t"),
 ]

@@ -1,0 +1,2 @@
+project('consumer', 'c')
+executable('app', 'kernel.c', 'main.c', dependencies: dependency('orthant'))
