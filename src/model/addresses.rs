@@ -4,7 +4,7 @@ use super::builder::Builder;
 use super::delinearize::{Shape, delinearize, is_linear};
 use super::integers::not_affine;
 use super::{ArrayId, Cell, Memory, Storage};
-use crate::int::{Atom, Cond, Interval, Poly, gcd};
+use crate::int::{Atom, Cond, Interval, Poly, bounds, gcd};
 use crate::ir::{Expr, ExprKind, Kind, SiteId, Type, ValueId};
 use crate::isl::{Dim, Set};
 use crate::refusal::{Refusal, Result};
@@ -104,7 +104,8 @@ impl Builder<'_, '_> {
                     site,
                 )?
                 .poly;
-            let base = base.filter(|monomial| monomial.iter().any(|atom| builder.model.is_address(atom)));
+            let base =
+                base.filter(|monomial| monomial.iter().any(|atom| builder.model.is_address(atom)));
             let offset = builder.without_addresses(&(address - &base));
             let plain = base.as_atom().is_some()
                 && is_linear(&offset)
@@ -339,6 +340,12 @@ impl Builder<'_, '_> {
                 } else {
                     0
                 };
+                // The guard's bounds can be looser than the exact ones.
+                if !values.is_empty()? {
+                    let loose = bounds(&values, 0)?;
+                    ends.extend(loose.low.as_constant());
+                    ends.extend(loose.high.as_constant().map(|last| last + extra));
+                }
                 ends.extend(values.dim_min_val(0).integer()?);
                 ends.extend(values.dim_max_val(0).integer()?.map(|last| last + extra));
             }

@@ -49,7 +49,8 @@ impl Builder<'_, '_> {
         while let Some((from, value)) = pending.pop() {
             if let ExprKind::Apply(IntOp::Add, terms) = &self.evolution(value, from).kind
                 && let [step, own] = &terms[..]
-                && let (ExprKind::Constant(step), true) = (&step.kind, own.kind == ExprKind::Value(id))
+                && let (ExprKind::Constant(step), true) =
+                    (&step.kind, own.kind == ExprKind::Value(id))
             {
                 return Some(*step).filter(|step| step.abs() < 1 << 16);
             } else if !seen.contains(&value) {
@@ -74,7 +75,11 @@ impl Builder<'_, '_> {
             }
         }
         let first = self.integer(operand, from)?;
-        let (Some(step), Some(own)) = (self.apparent_step(id, header), self.graph.headed_by(header)) else { return Ok(first) };
+        let (Some(step), Some(own)) =
+            (self.apparent_step(id, header), self.graph.headed_by(header))
+        else {
+            return Ok(first);
+        };
         Ok(Integer { poly: first.poly + self.iteration(own) * step, exact: false, ..first })
     }
 
@@ -87,7 +92,10 @@ impl Builder<'_, '_> {
             let (now, next) = (self.steady_phi(id, header)?, self.integer(operand, from)?);
             let gap = now.poly.clone() + step - &next.poly;
             let depth = self.graph.depth(from);
-            if !(gap.varies() && gap.is_affine() && self.edge_domain(from, header).is_subset(&Cond::zero(gap).to_isl(depth))?) {
+            if !(gap.varies()
+                && gap.is_affine()
+                && self.edge_domain(from, header).is_subset(&Cond::zero(gap).to_isl(depth))?)
+            {
                 self.demand_same(&(now.poly + step), &next.poly, from)?;
             }
         }
@@ -136,7 +144,14 @@ impl Builder<'_, '_> {
         let mut arms = Vec::new();
         for (from, operand) in self.graph.incoming(id) {
             let scope = if self.graph.depth(from) > depth { site } else { from };
-            arms.push((from, self.integer(operand, scope)?));
+            if !self.arrival(from, site)?.is_empty()? {
+                arms.push((from, self.integer(operand, scope)?));
+            }
+        }
+        if arms.is_empty() {
+            // The site never runs, so any value will do.
+            let bits = self.function.values[id].ty.bits().ok_or_else(not_affine)?;
+            return Ok(Integer { poly: 0.into(), bits, exact: true });
         }
         let (bits, exact) = (arms[0].1.bits, arms.iter().all(|(_, arm)| arm.exact));
         if self.is_reloaded(id, &mut Vec::new()) {
@@ -162,7 +177,7 @@ impl Builder<'_, '_> {
         let (_, last) = arms.pop().expect("a PHI has operands");
         let mut poly = last.poly.clone();
         for (from, arm) in arms {
-            let taken = self.taken(from, site)?.as_affine().ok_or_else(not_affine)?;
+            let taken = self.taken_by_position(from, site)?;
             poly = Poly::select(taken, arm.poly - &last.poly, poly - &last.poly) + &last.poly;
         }
         Ok(Integer { poly, bits, exact })

@@ -267,7 +267,10 @@ impl<'a> Emitter<'a> {
             builder.hint("llvm.loop.mustprogress", &[]),
         ];
         hints.extend(group.map(|group| builder.hint("llvm.loop.parallel_accesses", &[group])));
-        if !matches!(kind, LoopKind::Inner { .. }) {
+        if let LoopKind::Unrolled(count) = *kind {
+            hints.push(builder.hint("llvm.loop.unroll.count", &[builder.number(count.into())]));
+            hints.push(builder.hint("llvm.loop.isvectorized", &[builder.number(1)]));
+        } else if !matches!(kind, LoopKind::Inner { .. }) {
             hints.extend([
                 builder.hint("llvm.loop.unroll.disable", &[]),
                 builder.hint("llvm.loop.isvectorized", &[builder.number(1)]),
@@ -288,7 +291,9 @@ impl<'a> Emitter<'a> {
             Rvalue::Param(index) => self.nest.params.borrow()[index],
             Rvalue::Iteration(of) => self.nest.iterations[of],
             Rvalue::ErrnoAddress => self.errno_address().expect("the plan relies on it"),
-            Rvalue::ThreadCount => self.keeping_errno(|own| own.call("omp_get_max_threads", builder.int(32), &[])),
+            Rvalue::ThreadCount => {
+                self.keeping_errno(|own| own.call("omp_get_max_threads", builder.int(32), &[]))
+            }
             Rvalue::Index(value, ty) => {
                 let value = self.wrapping(value);
                 self.builder.resize(value, self.ty(Shape { ty: *ty, lanes: 1 }), true)
