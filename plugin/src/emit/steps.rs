@@ -230,18 +230,24 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn require(&mut self, holds: Value, reason: &Reason) {
-        self.go_on_if(holds, |own| own.count_failure(reason));
+        let branch = self.go_on_if(holds, |own| own.count_failure(reason));
+        // Left to guess, the host takes the code behind many tests for cold.
+        if *reason != Reason::Worthwhile {
+            let weights = [1000, 1].map(|weight| self.builder.number(weight));
+            self.builder.attach(branch, "prof", self.builder.hint("branch_weights", &weights));
+        }
     }
 
-    /// Unless `holds`, runs `otherwise` and then the original loops.
-    pub fn go_on_if(&mut self, holds: Value, otherwise: impl FnOnce(&Self)) {
+    /// Unless `holds`, runs `otherwise` and then the original loops. Returns the branch.
+    pub fn go_on_if(&mut self, holds: Value, otherwise: impl FnOnce(&Self)) -> Value {
         let [failed, next] =
             ["orthant.failed", "orthant.guard"].map(|name| self.builder.new_block(name));
-        self.builder.branch(holds, next, failed);
+        let branch = self.builder.branch(holds, next, failed);
         self.builder.move_to_end(failed);
         otherwise(self);
         self.builder.jump(self.nest.fallback);
         self.builder.move_to_end(next);
+        branch
     }
 
     pub fn choose(
