@@ -32,6 +32,20 @@ pub struct Place {
     pub step: usize,
 }
 
+/// When a statement evaluates something.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Moment {
+    pub place: Place,
+    /// It is finding out whether it runs, so control need not have come to `place`.
+    pub undecided: bool,
+}
+
+impl From<Place> for Moment {
+    fn from(place: Place) -> Self {
+        Self { place, undecided: false }
+    }
+}
+
 /// Sites are in execution order, and each loop's sites are contiguous.
 pub struct Graph<'a> {
     pub function: &'a Function,
@@ -265,8 +279,10 @@ impl<'a> Graph<'a> {
     }
 
     /// Whether `middle` can execute after the latest execution of `start` and before `end`.
-    pub fn is_between(&self, start: Place, middle: Place, end: Place) -> bool {
-        self.precedes(start.site, start, middle) && self.precedes(start.site, middle, end)
+    pub fn is_between(&self, start: Place, middle: Place, end: Moment) -> bool {
+        // The question whether `end` runs also comes up after the other arm of a branch has run.
+        let before_end = (end.undecided && middle < end.place) || self.precedes(start.site, middle, end.place);
+        before_end && self.precedes(start.site, start, middle)
     }
 
     /// Whether `b` can follow `a` within one iteration of the loops around `anchor`.

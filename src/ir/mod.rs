@@ -8,7 +8,7 @@ mod region;
 mod sizes;
 
 pub use expr::{Expr, ExprKind, IntOp};
-pub use graph::{Graph, Place, Site, SiteId};
+pub use graph::{Graph, Moment, Place, Site, SiteId};
 pub use region::Region;
 pub use sizes::is_degenerate_copy;
 

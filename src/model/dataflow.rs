@@ -7,7 +7,7 @@ use super::addresses::Cells;
 use super::builder::Builder;
 use super::{Cell, Storage};
 use crate::int::{Atom, Poly};
-use crate::ir::{ExprKind, Kind, Place, SiteId, ValueId};
+use crate::ir::{ExprKind, Kind, Moment, Place, SiteId, ValueId};
 use crate::refusal::Result;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -74,13 +74,14 @@ impl Builder<'_, '_> {
             && matches!(self.evolution(phi, site).kind, ExprKind::Recurrence { over, .. } if Some(over) == own)
     }
 
-    /// Whether the cell of `home` still holds its value at `place`.
-    pub fn is_intact(&self, flow: &Dataflow, home: &Home, place: Place) -> Result<bool> {
+    /// Whether the cell of `home` still holds its value at `moment`.
+    pub fn is_intact(&self, flow: &Dataflow, home: &Home, moment: Moment) -> Result<bool> {
+        let place = moment.place;
         let shared = self.graph.common_depth(home.since.site, place.site);
         if !home.cell.subscripts.iter().all(|subscript| subscript.is_within(shared)) {
             return Ok(false);
         }
-        let between = |middle: Place| self.graph.is_between(home.since, middle, place);
+        let between = |middle: Place| self.graph.is_between(home.since, middle, moment);
         if flow
             .assignments
             .iter()
@@ -201,8 +202,7 @@ impl Builder<'_, '_> {
                                 && self.is_intact(
                                     flow,
                                     &source,
-                                    on_edge(from, home.since.site, 0),
-                                )?
+                                    on_edge(from, home.since.site, 0).into())?
                             {
                                 continue 'edges;
                             }
@@ -312,7 +312,7 @@ impl Builder<'_, '_> {
                     .into_iter()
                     .flatten()
                     .find(|home| home.cell.array == variable.array);
-                if own.map(|home| self.is_intact(flow, home, place)).transpose()? == Some(true) {
+                if own.map(|home| self.is_intact(flow, home, place.into())).transpose()? == Some(true) {
                     edges.push((place, value));
                 } else {
                     flow.assignments.push(Assignment { place, value, variable: variable.clone() });

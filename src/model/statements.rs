@@ -8,7 +8,7 @@ use super::builder::Builder;
 use super::dataflow::{Dataflow, Home};
 use super::domains::Predicate;
 use super::{ArrayId, Cell, Effect, LoopKey, Node, NodeId, Statement, Storage};
-use crate::ir::{ExprKind, IntOp, Kind, Op, Place, Type, ValueId};
+use crate::ir::{ExprKind, IntOp, Kind, Moment, Op, Place, Type, ValueId};
 use crate::isl::spend;
 use crate::refusal::{Refusal, Result};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -17,7 +17,9 @@ struct Former<'a, 'g, 'b> {
     builder: &'b mut Builder<'a, 'g>,
     cells: &'b Cells,
     flow: Dataflow,
-    known: HashMap<(ValueId, Place), NodeId>,
+    known: HashMap<(ValueId, Moment), NodeId>,
+    /// Set while a statement's predicate is formed.
+    undecided: bool,
     captures: BTreeMap<ValueId, Cell>,
     /// Captures and variables that are read but have no statements yet.
     pending_captures: Vec<ValueId>,
@@ -48,6 +50,7 @@ impl Builder<'_, '_> {
             cells,
             flow,
             known: HashMap::new(),
+            undecided: false,
             captures: BTreeMap::new(),
             pending_captures: Vec::new(),
             pending_variables: Vec::new(),
@@ -87,6 +90,10 @@ impl Former<'_, '_, '_> {
         self.builder.graph.place(value).expect("in the region")
     }
 
+    fn moment(&self, place: Place) -> Moment {
+        Moment { place, undecided: self.undecided }
+    }
+
     fn add(&mut self, node: Node) -> NodeId {
         self.builder.model.nodes.add(node)
     }
@@ -105,9 +112,11 @@ impl Former<'_, '_, '_> {
             (domain, class) = (self.builder.instances_of(origin)?, self.builder.model.fresh());
             loops.push(LoopKey::Own(class));
         }
+        self.undecided = true;
         let when = (predicate != Predicate::always())
             .then(|| self.predicate(&predicate, place))
             .transpose()?;
+        self.undecided = false;
         let effect = |(cell, value)| Effect {
             when,
             ..Effect::new(self.builder.model.nodes.cell(cell), value, origin)
@@ -266,10 +275,10 @@ impl Former<'_, '_, '_> {
             home.since < place
                 && (home.since == defined
                     || is_variable
-                    || graph.dominates(home.since.site, place.site))
+                    || (graph.dominates(home.since.site, place.site) && (!self.undecided || graph.sites[home.since.site].leader == graph.sites[defined.site].leader)))
         };
         for home in self.flow.homes.get(&value).into_iter().flatten().filter(available) {
-            if self.builder.is_intact(&self.flow, home, place)? {
+            if self.builder.is_intact(&self.flow, home, self.moment(place))? {
                 if home.cell.subscripts.is_empty() && self.read_variables.insert(home.cell.array) {
                     self.pending_variables.push(home.cell.array);
                 }
@@ -285,12 +294,12 @@ impl Former<'_, '_, '_> {
             return Ok(self.builder.outside(id));
         } else if let Some(param) = self.builder.hoisted(id) {
             return Ok(self.add(Node::Param(param)));
-        } else if let Some(&node) = self.known.get(&(id, place)) {
+        } else if let Some(&node) = self.known.get(&(id, self.moment(place))) {
             return Ok(node);
         }
         spend(1)?;
         let node = self.find(id, place)?;
-        self.known.insert((id, place), node);
+        self.known.insert((id, self.moment(place)), node);
         Ok(node)
     }
 
