@@ -46,14 +46,16 @@ impl From<Place> for Moment {
     }
 }
 
+/// By innermost loop and site: what can follow without repeating that loop or one around it.
+type Followers = HashMap<(Option<LoopId>, SiteId), BTreeSet<SiteId>>;
+
 /// Sites are in execution order, and each loop's sites are contiguous.
 pub struct Graph<'a> {
     pub function: &'a Function,
     pub region: &'a Region,
     pub sites: Vec<Site>,
     site_of: HashMap<BlockId, SiteId>,
-    /// By innermost loop and site: what can follow without repeating that loop or one around it.
-    followers: RefCell<HashMap<(Option<LoopId>, SiteId), BTreeSet<SiteId>>>,
+    followers: RefCell<Followers>,
 }
 
 impl Site {
@@ -116,7 +118,7 @@ impl<'a> Graph<'a> {
         for from in self.ids() {
             at_most(limits::DEPTH, self.sites[from].loops.len(), "nested loops")?;
             for to in self.sites[from].successors() {
-                if to <= from && !self.repeated_by(from, to).is_some() {
+                if to <= from && self.repeated_by(from, to).is_none() {
                     let refusal = Refusal::unsupported(
                         "the control flow is irreducible; replace the goto into a loop",
                     );
@@ -281,7 +283,8 @@ impl<'a> Graph<'a> {
     /// Whether `middle` can execute after the latest execution of `start` and before `end`.
     pub fn is_between(&self, start: Place, middle: Place, end: Moment) -> bool {
         // The question whether `end` runs also comes up after the other arm of a branch has run.
-        let before_end = (end.undecided && middle < end.place) || self.precedes(start.site, middle, end.place);
+        let before_end =
+            (end.undecided && middle < end.place) || self.precedes(start.site, middle, end.place);
         before_end && self.precedes(start.site, start, middle)
     }
 

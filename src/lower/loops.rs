@@ -19,6 +19,9 @@ use std::rc::Rc;
 /// Splitting a loop at the bounds of more statements than this makes too much code.
 const MOST_SEPARATED: usize = 4;
 
+type Extreme = fn(Vec<Poly>) -> Poly;
+type Results = Vec<(ValueId, Temp)>;
+
 /// What is left to scan inside the loops written so far.
 #[derive(Clone)]
 pub struct Slice {
@@ -46,7 +49,7 @@ pub fn in_tile(row: &Poly, tile: i128, index: Poly) -> Cond {
 
 impl Writer<'_> {
     /// The whole body, and the results that it ends with.
-    pub fn nest(&mut self, tree: &Tree) -> Result<(Vec<Step>, Vec<(ValueId, Temp)>)> {
+    pub fn nest(&mut self, tree: &Tree) -> Result<(Vec<Step>, Results)> {
         let instances = self
             .model
             .statements
@@ -149,11 +152,10 @@ impl Writer<'_> {
         let mut ends = Vec::new();
         for (side, bounds) in sides.into_iter().enumerate() {
             // The tightest bound within a piece, and the loosest over the pieces that are not empty.
-            let (tightest, loosest, neutral): (fn(Vec<Poly>) -> Poly, fn(Vec<Poly>) -> Poly, i128) =
-                match side {
-                    0 => (Poly::max, Poly::min, 1 << 60),
-                    _ => (Poly::min, Poly::max, -(1 << 60)),
-                };
+            let (tightest, loosest, neutral): (Extreme, Extreme, i128) = match side {
+                0 => (Poly::max, Poly::min, 1 << 60),
+                _ => (Poly::min, Poly::max, -(1 << 60)),
+            };
             let mut pieces = vec![(Cond::from(true), bounds)];
             if pieces[0].1.is_empty() {
                 let each = shadow.pieces()?.into_iter().map(|piece| {

@@ -189,7 +189,7 @@ impl Builder<'_, '_> {
 
     pub fn form_arrays(&mut self) -> Result<Cells> {
         let mut cells = Cells::new();
-        let mut groups: Vec<(Vec<u32>, Vec<(Side, Address)>)> = Vec::new();
+        let mut groups: Vec<(Vec<u32>, Vec<_>)> = Vec::new();
         let mut located: Vec<_> = self
             .addresses
             .clone()

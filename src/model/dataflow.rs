@@ -202,7 +202,8 @@ impl Builder<'_, '_> {
                                 && self.is_intact(
                                     flow,
                                     &source,
-                                    on_edge(from, home.since.site, 0).into())?
+                                    on_edge(from, home.since.site, 0).into(),
+                                )?
                             {
                                 continue 'edges;
                             }
@@ -312,7 +313,9 @@ impl Builder<'_, '_> {
                     .into_iter()
                     .flatten()
                     .find(|home| home.cell.array == variable.array);
-                if own.map(|home| self.is_intact(flow, home, place.into())).transpose()? == Some(true) {
+                if own.map(|home| self.is_intact(flow, home, place.into())).transpose()?
+                    == Some(true)
+                {
                     edges.push((place, value));
                 } else {
                     flow.assignments.push(Assignment { place, value, variable: variable.clone() });

@@ -144,7 +144,7 @@ impl Builder<'_, '_> {
         no_signed_wrap: bool,
         site: SiteId,
     ) -> Result<(Poly, bool)> {
-        let polys = operands.iter().map(|operand| operand.poly.clone());
+        let mut polys = operands.iter().map(|operand| operand.poly.clone());
         let exact = no_signed_wrap && operands.iter().all(|operand| operand.exact);
         let mut values =
             |signed| operands.iter().map(|each| self.value(each, signed, site)).collect::<Vec<_>>();
@@ -153,8 +153,8 @@ impl Builder<'_, '_> {
             IntOp::Mul => {
                 let large =
                     |poly: &Poly| poly.terms().any(|(_, factor)| factor.abs() > LARGEST_FACTOR);
-                let product = polys.fold(Some(Poly::from(1)), |product, factor| {
-                    product.filter(|product| !large(product)).map(|product| product * factor)
+                let product = polys.try_fold(Poly::from(1), |product, factor| {
+                    (!large(&product)).then(|| product * factor)
                 });
                 (product.ok_or_else(not_affine)?, exact)
             }

@@ -275,7 +275,10 @@ impl Former<'_, '_, '_> {
             home.since < place
                 && (home.since == defined
                     || is_variable
-                    || (graph.dominates(home.since.site, place.site) && (!self.undecided || graph.sites[home.since.site].leader == graph.sites[defined.site].leader)))
+                    || (graph.dominates(home.since.site, place.site)
+                        && (!self.undecided
+                            || graph.sites[home.since.site].leader
+                                == graph.sites[defined.site].leader)))
         };
         for home in self.flow.homes.get(&value).into_iter().flatten().filter(available) {
             if self.builder.is_intact(&self.flow, home, self.moment(place))? {

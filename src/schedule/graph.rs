@@ -13,6 +13,9 @@ use std::rc::Rc;
 /// Of each outer loop, its row at the two ends of a dependence.
 type Ties = Vec<(Poly, Poly)>;
 
+/// The statements, the outer rows, and whether components are to be fused.
+type Problem = (Vec<usize>, Vec<Row>, bool);
+
 struct Link {
     from: usize,
     to: usize,
@@ -26,7 +29,7 @@ pub struct Graph<'a> {
     links: Vec<Link>,
     tied: HashMap<(usize, Ties), Option<Map>>,
     carried: HashMap<(usize, Ties, (Poly, Poly)), Option<Map>>,
-    bands: HashMap<(Vec<usize>, Vec<Row>, bool), Option<Vec<Row>>>,
+    bands: HashMap<Problem, Option<Vec<Row>>>,
 }
 
 impl<'a> Graph<'a> {

@@ -3,8 +3,10 @@
 mod basis;
 mod compute;
 mod cost;
+mod fusion;
 mod graph;
 mod innermost;
+mod packs;
 mod profile;
 mod search;
 mod threads;

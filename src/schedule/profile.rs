@@ -6,6 +6,7 @@ use crate::ir::{IntOp, Kind, Op, Type};
 use crate::isl::{Map, Set};
 use crate::model::{ArrayId, Cell, CellId, Model, Node, NodeId, Storage};
 use crate::refusal::Result;
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The length assumed for a loop with a run-time bound, by the rank of the nest's arrays. It only
@@ -204,8 +205,8 @@ pub fn profiles(model: &Model) -> Result<Vec<Profile>> {
     let mut widths = BTreeMap::new();
     for (index, statement) in model.statements.iter().enumerate() {
         for dim in 0..statement.depth() {
-            if !widths.contains_key(&(statement.class, dim)) {
-                widths.insert((statement.class, dim), width(&statement.domain, dim)?);
+            if let Entry::Vacant(unknown) = widths.entry((statement.class, dim)) {
+                unknown.insert(width(&statement.domain, dim)?);
             }
             let sharing = (0..profiles.len())
                 .filter(|&other| model.statements[other].common_depth(statement) > dim);

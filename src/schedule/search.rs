@@ -6,20 +6,18 @@
 
 use super::cost::Estimator;
 use super::graph::Graph;
-use super::profile::Touch;
-use super::tree::{Carry, Role, Row, Tree};
+use super::tree::{Role, Row, Tree};
 use crate::int::Poly;
-use crate::isl::{Edge, spend};
-use crate::model::{ArrayId, CellId};
+use crate::isl::spend;
+use crate::model::CellId;
 use crate::refusal::Result;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 /// A tile size that stands for no loop at this level: the row is left to the levels below.
-const LATER: i128 = i128::MAX;
-/// Strips that hold the register tiles of any shape, and strips of a few rows.
-const WIDE_STRIP: i128 = 384;
-const NARROW_STRIP: i128 = 8;
+pub const LATER: i128 = i128::MAX;
+/// A strip that holds whole register tiles of any shape.
+pub const WIDE_STRIP: i128 = 384;
 /// A more intricate schedule must be this much cheaper than a plainer one.
 const PLAINER_BONUS: f64 = 0.97;
 /// A statement with fewer instances than this share of the busiest one hardly counts.
@@ -129,168 +127,6 @@ impl<'a> Search<'a> {
         Ok(Tree::sequence(parts))
     }
 
-    /// The arrays that a statement gains by sharing with its neighbours.
-    fn attractions(
-        &self,
-        statement: usize,
-        fusion: Fusion,
-    ) -> impl Iterator<Item = (&CellId, &Touch)> {
-        let profile = &self.costs.profiles[statement];
-        profile.touches.iter().filter(move |(_, touch)| {
-            let streams = (0..profile.extents.len())
-                .filter(|&dim| touch.subscripts.iter().any(|(factors, _)| factors[dim] != 0));
-            let innermost = profile.extents.len().saturating_sub(touch.subscripts.len().max(1))
-                ..profile.extents.len();
-            match fusion {
-                Fusion::None => false,
-                _ if self.costs.foldable.contains_key(&touch.array) => true,
-                Fusion::Shared => {
-                    !innermost.is_empty() && !touch.irregular && streams.eq(innermost)
-                }
-                Fusion::Contracting => false,
-            }
-        })
-    }
-
-    /// The shortest runs of components that keep together what attracts each other.
-    fn clusters<'c>(&self, components: &'c [Vec<usize>], fusion: Fusion) -> Vec<&'c [Vec<usize>]> {
-        let arrays = |component: &Vec<usize>| {
-            component
-                .iter()
-                .flat_map(|&each| self.attractions(each, fusion))
-                .map(|(_, touch)| touch.array)
-                .collect()
-        };
-        let arrays: Vec<BTreeSet<ArrayId>> = components.iter().map(arrays).collect();
-        let (mut clusters, mut start, mut end) = (Vec::new(), 0, 0);
-        for (position, own) in arrays.iter().enumerate() {
-            end = end
-                .max(arrays.iter().rposition(|other| !other.is_disjoint(own)).unwrap_or(0))
-                .max(position);
-            if end == position {
-                clusters.push(&components[start..=end]);
-                start = end + 1;
-            }
-        }
-        clusters
-    }
-
-    /// Pairs of instances that read or write the same cell of a shared array.
-    fn affinity(&self, group: &[usize], fusion: Fusion) -> Vec<Edge> {
-        let model = self.costs.model;
-        let cells = |position: usize, cell: CellId| {
-            model.elements(&model.nodes[cell], model.statements[group[position]].depth())
-        };
-        let (mut edges, mut latest) = (Vec::new(), HashMap::new());
-        for (position, &statement) in group.iter().enumerate() {
-            for (&cell, touch) in self.attractions(statement, fusion) {
-                let unwritten = group.iter().all(|&each| {
-                    self.costs.profiles[each]
-                        .touches
-                        .values()
-                        .all(|other| other.array != touch.array || !other.writes)
-                });
-                match latest.insert(touch.array, (position, cell)) {
-                    Some((earlier, theirs)) if earlier != position && unwritten => {
-                        let common = model.statements[group[earlier]]
-                            .common_depth(&model.statements[statement]);
-                        let repeats = common.min(
-                            model.statements[statement]
-                                .depth()
-                                .saturating_sub(touch.subscripts.len()),
-                        );
-                        let same = cells(earlier, theirs)
-                            .apply_range(&cells(position, cell).reverse())
-                            .agreeing(repeats)
-                            .project_out_all_params();
-                        edges.extend([
-                            (earlier, position, same.clone()),
-                            (position, earlier, same.reverse()),
-                        ]);
-                    }
-                    _ => {}
-                }
-            }
-        }
-        edges
-    }
-
-    fn cluster(
-        &mut self,
-        cluster: &[Vec<usize>],
-        prefix: &Prefix,
-        known: &[Row],
-        fusion: Fusion,
-    ) -> Result<Tree> {
-        let mut group = cluster.concat();
-        group.sort_unstable();
-        let (fixed, mut best) = (prefix.fixed(), Best::new(prefix));
-        let weaker = if fusion == Fusion::Shared { Fusion::Contracting } else { Fusion::None };
-        let apart = self.plan(&group, prefix, known, weaker)?;
-        let tried = weaker != Fusion::None && self.clusters(cluster, weaker).len() == 1;
-        if tried || group.iter().all(|&statement| self.is_complete(&[statement], &fixed)) {
-            return Ok(apart);
-        }
-        let rows = match self.completing(&group, &fixed, known) {
-            Some(rows) => Some(rows),
-            None => {
-                let edges = self.affinity(&group, fusion);
-                self.graph.band(&group, &fixed, Some(&|| edges.clone()))?
-            }
-        };
-        if let Some([inner]) =
-            rows.as_deref().filter(|rows| self.is_complete(&group, &[&fixed[..], rows].concat()))
-        {
-            let partly = self.fuse_while_parallel(cluster, prefix, inner)?;
-            best.offer(self.costs, partly)?;
-        }
-        best.offer(self.costs, apart)?;
-        if let Some(rows) = rows {
-            let rows = self.by_weight(&group, &fixed, &rows);
-            let (last, plain) = (rows.len() - 1, vec![1; rows.len()]);
-            let mut choices = vec![plain.clone()];
-            let ends: &[&[i128]] = match last {
-                0 => &[&[NARROW_STRIP], &[WIDE_STRIP]],
-                _ => &[
-                    &[1, LATER],
-                    &[1, WIDE_STRIP],
-                    &[NARROW_STRIP, LATER],
-                    &[WIDE_STRIP, WIDE_STRIP],
-                ],
-            };
-            choices.extend(ends.iter().map(|end| [&plain[end.len()..], end].concat()));
-            self.strips(&group, prefix, &rows, &choices, &mut best)?;
-        }
-        Ok(best.tree())
-    }
-
-    /// Innermost loops over `inner`, each with as many neighbouring components as leave it parallel.
-    fn fuse_while_parallel(
-        &mut self,
-        cluster: &[Vec<usize>],
-        prefix: &Prefix,
-        inner: &Row,
-    ) -> Result<Tree> {
-        let (fixed, level) = (prefix.fixed(), [(inner.clone(), 1)]);
-        let mut parts: Vec<Vec<usize>> = Vec::new();
-        for component in cluster {
-            let mut joined = [&parts.last().cloned().unwrap_or_default()[..], component].concat();
-            joined.sort_unstable();
-            match parts.last_mut() {
-                Some(last) if self.graph.carry(&joined, &fixed, inner)? == Carry::Nothing => {
-                    *last = joined
-                }
-                _ => parts.push(component.clone()),
-            }
-        }
-        let mut loops = Vec::new();
-        for part in parts {
-            let leaves = self.plan(&part, &prefix.then(&level), &[], Fusion::None)?;
-            loops.push(self.wrap(prefix, &level, leaves)?);
-        }
-        Ok(Tree::sequence(loops))
-    }
-
     /// Tiles cost compile time and code, which statements that hardly run do not repay.
     pub fn deserves_tiles(&self, group: &[usize]) -> bool {
         let busiest =
@@ -308,7 +144,7 @@ impl<'a> Search<'a> {
     }
 
     /// The useful ones of `rows`, if they leave no two instances of a statement at one time.
-    fn completing(&self, group: &[usize], fixed: &[Row], rows: &[Row]) -> Option<Vec<Row>> {
+    pub fn completing(&self, group: &[usize], fixed: &[Row], rows: &[Row]) -> Option<Vec<Row>> {
         let rows = self.graph.useful(group, fixed, rows);
         (!rows.is_empty() && self.is_complete(group, &[fixed, &rows].concat())).then_some(rows)
     }
@@ -360,7 +196,7 @@ impl<'a> Search<'a> {
     }
 
     /// Offers, for each choice of tile sizes, those loops around the best schedule for the rest.
-    fn strips(
+    pub fn strips(
         &mut self,
         group: &[usize],
         prefix: &Prefix,

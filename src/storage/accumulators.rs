@@ -64,11 +64,9 @@ fn can_hold(model: &Model, scalar: ArrayId, store: usize) -> Result<bool> {
     let accumulates =
         uses.iter().any(|each| each.1.writes() && model.statements[each.0].depth() > depth);
     let certain = end.effects.len() == 1 && end.effects[0].when.is_none() && cell.pointer.is_none();
-    if !matches!(model.arrays[cell.array].storage, Storage::Memory(_))
-        || !(certain && accumulates && depth > 0)
-        || cell.ty != model.nodes[uses[0].1.cell].ty
-        || !uses.iter().all(|each| inside(each.0))
-    {
+    let fits = matches!(model.arrays[cell.array].storage, Storage::Memory(_))
+        && cell.ty == model.nodes[uses[0].1.cell].ty;
+    if !(fits && certain && accumulates && depth > 0 && uses.iter().all(|each| inside(each.0))) {
         return Ok(false);
     }
     let iterations = |statement: usize| {
