@@ -32,14 +32,30 @@ pub struct Place {
     pub step: usize,
 }
 
+/// When a statement evaluates something.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Moment {
+    pub place: Place,
+    /// It is finding out whether it runs, so control need not have come to `place`.
+    pub undecided: bool,
+}
+
+impl From<Place> for Moment {
+    fn from(place: Place) -> Self {
+        Self { place, undecided: false }
+    }
+}
+
+/// By innermost loop and site: what can follow without repeating that loop or one around it.
+type Followers = HashMap<(Option<LoopId>, SiteId), BTreeSet<SiteId>>;
+
 /// Sites are in execution order, and each loop's sites are contiguous.
 pub struct Graph<'a> {
     pub function: &'a Function,
     pub region: &'a Region,
     pub sites: Vec<Site>,
     site_of: HashMap<BlockId, SiteId>,
-    /// By innermost loop and site: what can follow without repeating that loop or one around it.
-    followers: RefCell<HashMap<(Option<LoopId>, SiteId), BTreeSet<SiteId>>>,
+    followers: RefCell<Followers>,
 }
 
 impl Site {
@@ -102,7 +118,7 @@ impl<'a> Graph<'a> {
         for from in self.ids() {
             at_most(limits::DEPTH, self.sites[from].loops.len(), "nested loops")?;
             for to in self.sites[from].successors() {
-                if to <= from && !self.repeated_by(from, to).is_some() {
+                if to <= from && self.repeated_by(from, to).is_none() {
                     let refusal = Refusal::unsupported(
                         "the control flow is irreducible; replace the goto into a loop",
                     );
@@ -265,8 +281,11 @@ impl<'a> Graph<'a> {
     }
 
     /// Whether `middle` can execute after the latest execution of `start` and before `end`.
-    pub fn is_between(&self, start: Place, middle: Place, end: Place) -> bool {
-        self.precedes(start.site, start, middle) && self.precedes(start.site, middle, end)
+    pub fn is_between(&self, start: Place, middle: Place, end: Moment) -> bool {
+        // The question whether `end` runs also comes up after the other arm of a branch has run.
+        let before_end =
+            (end.undecided && middle < end.place) || self.precedes(start.site, middle, end.place);
+        before_end && self.precedes(start.site, start, middle)
     }
 
     /// Whether `b` can follow `a` within one iteration of the loops around `anchor`.

@@ -65,6 +65,8 @@ pub enum Mode {
     Pipeline,
     Named,
     Print,
+    /// Only copies annotations onto loops.
+    Mark,
 }
 
 #[repr(C)]
@@ -200,6 +202,9 @@ unsafe extern "C" {
         lanes: u32,
         keeps_flags: bool,
     ) -> Value;
+
+    pub fn orthant_annotations(function: Value, texts: Sink<Text>);
+    pub fn orthant_plain_names(function: Value, names: Sink<Text>);
 
     pub fn orthant_variables(value: Value, variables: Sink<Variable>);
     pub fn orthant_type_members(ty: LLVMMetadataRef, members: Sink<Member>) -> DebugKind;
