@@ -59,7 +59,8 @@ void orthant_masked_store(IRBuilder<> *Builder, Value *Stored, Value *Pointer, u
 void orthant_copy_target_attributes(Function *From, Function *To) {
   for (Attribute Each : From->getAttributes().getFnAttrs())
     if (Each.isStringAttribute() || Each.hasAttribute(Attribute::UWTable) ||
-        Each.hasAttribute(Attribute::SanitizeAddress) || Each.hasAttribute(Attribute::SanitizeThread) ||
+        Each.hasAttribute(Attribute::SanitizeAddress) ||
+        Each.hasAttribute(Attribute::SanitizeThread) ||
         Each.hasAttribute(Attribute::SanitizeMemory))
       To->addFnAttr(Each);
 }
