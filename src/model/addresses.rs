@@ -3,9 +3,9 @@
 use super::builder::Builder;
 use super::delinearize::{Shape, delinearize, is_linear};
 use super::integers::not_affine;
-use super::{ArrayId, Cell, Memory, Storage};
+use super::{ArrayId, Cell, Memory, Node, Storage};
 use crate::int::{Atom, Cond, Interval, Poly, bounds, gcd};
-use crate::ir::{Expr, ExprKind, Kind, SiteId, Type, ValueId};
+use crate::ir::{Expr, ExprKind, IntOp, Kind, SiteId, Type, ValueId};
 use crate::isl::{Dim, Set};
 use crate::refusal::{Refusal, Result};
 use std::collections::BTreeMap;
@@ -259,7 +259,8 @@ impl Builder<'_, '_> {
             Refusal::unsupported("the subscripts of an array do not fit one shape")
                 .at(members[0].0.0)
         };
-        let Shape { strides, shift, subscripts } = shape.ok_or_else(unknown)?;
+        let Shape { strides, shift, subscripts } =
+            self.in_descriptor_order(shape.ok_or_else(unknown)?);
         let names: Vec<_> =
             bases.iter().map(|&base| self.model.params[base as usize].name.clone()).collect();
         let (element, rank) =
@@ -294,6 +295,49 @@ impl Builder<'_, '_> {
             cells.insert(*side, Ok((cell, address.offset.is_some())));
         }
         Ok(())
+    }
+
+    /// Where in a structure the one parameter of a stride was loaded from.
+    fn field_of(&self, stride: &Poly) -> Option<i128> {
+        let [(monomial, _)] = stride.terms().collect::<Vec<_>>()[..] else { return None };
+        let node = match &monomial[..] {
+            [Atom::Floor(dividend, _)] => return self.field_of(dividend),
+            [Atom::Param(index)] => &self.model.nodes[self.model.params[*index as usize].node],
+            _ => return None,
+        };
+        let load = match node {
+            Node::Index(value, _) => return self.field_of(value),
+            Node::Outside(value) | Node::Fetch(value, _) => *value,
+            _ => return None,
+        };
+        match &self.host.evolution(self.function.pointer(load)?, None)?.kind {
+            ExprKind::Apply(IntOp::Add, terms) => match terms[0].kind {
+                ExprKind::Constant(offset) => Some(offset),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// Independent strides have no order of their own. A Fortran descriptor, which counts them in
+    /// bytes, lists the shortest first; the cost model wants it last.
+    fn in_descriptor_order(&self, mut shape: Shape) -> Shape {
+        let in_bytes = |stride: &Poly| {
+            stride.as_atom().is_some()
+                || self.multiples.iter().any(|&(_, part, _)| stride.has(&Atom::Param(part)))
+        };
+        let fields: Vec<_> = shape
+            .strides
+            .iter()
+            .map_while(|stride| self.field_of(stride).filter(|_| in_bytes(stride)))
+            .collect();
+        let mut order = Vec::from_iter(0..fields.len());
+        order.sort_by_key(|&dim| -fields[dim]);
+        for dims in shape.subscripts.iter_mut().chain([&mut shape.strides]) {
+            let sorted: Vec<_> = order.iter().map(|&dim| dims[dim].clone()).collect();
+            dims.splice(..order.len(), sorted);
+        }
+        shape
     }
 
     fn shape(

@@ -86,7 +86,12 @@ impl Touch {
         let picks = usize::from(
             matches!(&array.storage, Storage::Memory(memory) if memory.bases.len() > 1),
         );
-        let subscripts = cell.subscripts.iter().skip(picks);
+        // A run-time stride in bytes around single elements is most often the element size.
+        let spaced = matches!(&array.storage, Storage::Memory(memory) if matches!(&memory.strides[..], [.., stride, _] if stride.as_atom().is_some()))
+            && array.element_bytes > 1
+            && cell.subscripts.last().is_some_and(|last| !last.varies());
+        let subscripts =
+            cell.subscripts[..cell.subscripts.len() - usize::from(spaced)].iter().skip(picks);
         Self {
             array: cell.array,
             bytes: array.element_bytes as f64,
@@ -95,7 +100,7 @@ impl Touch {
                 .clone()
                 .map(|each| (approximate(each, depth), each.constant()))
                 .collect(),
-            irregular: cell.pointer.is_some() || !subscripts.clone().all(is_linear),
+            irregular: spaced || cell.pointer.is_some() || !subscripts.clone().all(is_linear),
             free_layout: matches!(&array.storage, Storage::Buffer(buffer) if buffer.foldable),
         }
     }
