@@ -1,7 +1,7 @@
 // Each tuning option reaches the generated code, and none changes the result.
 // DEFINE: %{compile} = %clang -O3 -S %s -o
 // RUN: %{compile} %t.default
-// RUN: for option in tile=16 l1-bytes=4096 l2-bytes=16384 l3-bytes=65536 max-bytes=0; do \
+// RUN: for option in tile=16 l1-bytes=4096 l2-bytes=1024 l3-bytes=65536 max-bytes=0; do \
 // RUN:   %{compile} %t.tuned -mllvm -orthant-$option && not cmp -s %t.default %t.tuned && \
 // RUN:   %same_output %s --options $option | grep 'kernel: optimized' || exit; \
 // RUN: done
