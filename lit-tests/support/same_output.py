@@ -43,9 +43,27 @@ def main() -> None:
 
     run([*compiler, str(args.source), "-o", plain, "-lm"])
     if args.ssa:
-        run([*compiler, "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", str(args.source), "-o", ir])
-        passes = ["-passes=mem2reg,orthant", "-pass-remarks=orthant", "-pass-remarks-missed=orthant"]
-        remarks = run(["opt", f"-load-pass-plugin={plugin}", *passes, "-verify-each", "-S", ir, "-o", ir], options)
+        run(
+            [
+                *compiler,
+                "-Xclang",
+                "-disable-llvm-passes",
+                "-S",
+                "-emit-llvm",
+                str(args.source),
+                "-o",
+                ir,
+            ]
+        )
+        passes = [
+            "-passes=mem2reg,orthant",
+            "-pass-remarks=orthant",
+            "-pass-remarks-missed=orthant",
+        ]
+        remarks = run(
+            ["opt", f"-load-pass-plugin={plugin}", *passes, "-verify-each", "-S", ir, "-o", ir],
+            options,
+        )
         run([*compiler, ir, "-o", ours, "-lm"])
     else:
         extra = [f"-fpass-plugin={plugin}", "-Rpass=orthant", "-Rpass-missed=orthant"]

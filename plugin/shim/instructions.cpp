@@ -60,7 +60,8 @@ void orthant_facts(OrthantUnit *Unit, Instruction *Subject, OrthantFacts *Out) {
                  !Call->hasOperandBundles() && !Call->isMustTailCall();
     Out->Allocates = isAllocLikeFn(Call, &Library);
     Out->Frees = !isAllocationFn(Call, &Library) && getFreedOperand(Call, &Library);
-    Out->IsLibraryCall = Library.getLibFunc(*Call, Known) && Library.has(Known) && !Call->isStrictFP();
+    Out->IsLibraryCall =
+        Library.getLibFunc(*Call, Known) && Library.has(Known) && !Call->isStrictFP();
   }
 }
 
@@ -81,7 +82,8 @@ Value *orthant_copy(IRBuilder<> *Builder, Instruction *Original, Value *const *O
       if (isVectorIntrinsicWithOverloadTypeAtArg(Which, Position, nullptr))
         Overloads.push_back(Own[Position]->getType());
     }
-    Copy = CallInst::Create(Intrinsic::getOrInsertDeclaration(Call->getModule(), Which, Overloads), Own);
+    Copy = CallInst::Create(Intrinsic::getOrInsertDeclaration(Call->getModule(), Which, Overloads),
+                            Own);
     Copy->copyIRFlags(Call);
   } else {
     Copy = Original->clone();
