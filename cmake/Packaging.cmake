@@ -10,7 +10,7 @@ endforeach()
 install(DIRECTORY "${folder}" DESTINATION lib)
 install(FILES cmake/OrthantConfig.cmake cmake/OrthantTargets.cmake
   "${PROJECT_BINARY_DIR}/OrthantConfigVersion.cmake" DESTINATION lib/cmake/Orthant)
-install(FILES LICENSE docs/libraries.md DESTINATION share/doc/orthant)
+install(FILES LICENSE DESTINATION share/doc/orthant)
 install(DIRECTORY docs/ DESTINATION share/doc/orthant)
 
 set(CPACK_GENERATOR TGZ DEB)
