@@ -28,7 +28,7 @@ pub struct Edge {
 }
 
 impl Writer<'_> {
-    /// `None` unless the tile is one statement with one accumulator and one-sided operands.
+    /// `None` unless the tile is one statement with an accumulator per place and one-sided operands.
     pub fn edge(&self, tile: &Tile, body: &Tree, slice: &Slice) -> Result<Option<Edge>> {
         let (kernel, model) = (tile.kernel, self.model);
         let (&[statement], false) = (&kernel.main[..], kernel.sparse || kernel.packs.is_empty())
@@ -37,6 +37,11 @@ impl Writer<'_> {
         };
         let [effect] = &model.statements[statement].effects[..] else { return Ok(None) };
         let accumulator = model.nodes[effect.cell].clone();
+        // A sum that runs across the rows as well would count the borrowed rows twice.
+        let cells = tile.subscripts(0, &accumulator);
+        if !(0..2).all(|side| cells.iter().any(|each| each.has(&Atom::Iter(side)))) {
+            return Ok(None);
+        }
         let harmless = |node| match model.nodes[node] {
             Node::Read(cell) if model.nodes[cell].is_same_as(&accumulator) => true,
             Node::Read(cell) => {
