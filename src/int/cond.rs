@@ -51,6 +51,20 @@ impl Cond {
         !Self::all(parts.into_iter().map(|part| !part))
     }
 
+    /// `self` or `other`, with what both require written once: two arms of a test give what held
+    /// before it.
+    pub fn or(self, other: Cond) -> Self {
+        if self.as_bool().is_some() || other.as_bool().is_some() {
+            return Self::any([self, other]);
+        }
+        let (mut own, mut theirs) = (self.conjuncts(), other.conjuncts());
+        let common: Vec<_> = own.extract_if(.., |part| theirs.contains(part)).collect();
+        theirs.retain(|part| !common.contains(part));
+        let (own, theirs) = (Self::all(own), Self::all(theirs));
+        let rest = if own == !theirs.clone() { true.into() } else { Self::any([own, theirs]) };
+        Self::all(common.into_iter().chain([rest]))
+    }
+
     pub fn conjuncts(self) -> Vec<Cond> {
         match self {
             Cond::All(parts) => parts,

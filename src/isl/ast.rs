@@ -46,6 +46,7 @@ methods! { Expr = "ast_expr":
 unsafe extern "C" {
     fn isl_ast_build_node_from_schedule_map(build: Raw, schedule: Raw) -> Raw;
     fn isl_options_set_ast_build_atomic_upper_bound(context: Raw, value: i32) -> i32;
+    fn isl_options_set_ast_build_prefer_pdiv(context: Raw, value: i32) -> i32;
 }
 
 /// The enumerators of `isl_ast_node_type`, `isl_ast_expr_type` and `isl_ast_expr_op_type`.
@@ -98,6 +99,8 @@ pub struct Instances<'a> {
 
 pub fn generate(instances: &Instances) -> Result<Vec<Ast>> {
     unsafe { isl_options_set_ast_build_atomic_upper_bound(current(), 1) };
+    // Where isl 0.27 turns a quotient into a remainder, it can drop a term of the dividend.
+    unsafe { isl_options_set_ast_build_prefer_pdiv(current(), 0) };
     let mut schedule = UnionMap::nothing();
     for (index, map) in instances.schedules.iter().enumerate() {
         schedule = schedule.add_map(&map.set_tuple_id(Dim::In, &Id::new(&index.to_string())));

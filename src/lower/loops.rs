@@ -204,12 +204,10 @@ impl Writer<'_> {
         let atomic =
             statements.len() > 1 && (kind == LoopKind::Final || statements.len() > MOST_SEPARATED);
         let vars = [self.new_var(), self.new_var()];
-        let ast = isl::generate(&Instances {
-            schedules: &schedules,
-            vars: &vars,
-            context: &slice.context,
-            atomic,
-        })?;
+        let instances =
+            Instances { schedules: &schedules, vars: &vars, context: &slice.context, atomic };
+        let ast = isl::generate(&instances)?;
+        super::coverage::check(&ast, &instances)?;
         self.ast(&ast, &statements, &|var| {
             if var == vars[0] { kind.clone() } else { LoopKind::Final }
         })

@@ -1,6 +1,7 @@
 //! From a checked schedule to the guard and the new loops.
 
 mod code;
+mod coverage;
 mod edges;
 mod guard;
 mod kernel;
@@ -15,10 +16,9 @@ pub use code::{Address, Base, Code, LoopKind, Register, Rvalue, Shape, Step, Tem
 pub use self_check::{Scan, SelfCheck};
 
 use crate::int::Atom;
-use crate::limits;
 use crate::model::{ArrayId, Model};
 use crate::options::Options;
-use crate::refusal::{Refusal, Result, at_most};
+use crate::refusal::{Refusal, Result};
 use crate::schedule::Schedule;
 use crate::storage::Folding;
 use crate::target::Target;
@@ -37,10 +37,10 @@ pub fn lower(
     let mut writer = Writer::new(model, &layout, foldings, worthwhile.threads);
     let (body, results) = writer.nest(&schedule.tree)?;
 
-    let (mut size, mut overflows) = (0, false);
+    writer.check_size()?;
+    let mut overflows = false;
     for step in &body {
         step.walk(&mut |step| {
-            size += 1;
             for (poly, exact) in step.polys() {
                 // A quotient or an extreme needs its operands whole even where the rest may wrap.
                 let range = |atom: &Atom| writer.magnitude(atom);
@@ -55,7 +55,6 @@ pub fn lower(
             }
         });
     }
-    at_most(limits::CODE, size, "operations once it is rewritten")?;
     if overflows {
         return Err(Refusal::limit("the bounds of the new loops might not fit 64 bits"));
     }

@@ -135,6 +135,7 @@ impl Writer<'_> {
         if let Some(&value) = instance.values.get(&id) {
             return Ok(value);
         }
+        self.check_size()?;
         let model = self.model;
         let mut uniform = |rvalue| Value { temp: self.define(rvalue), wide: false };
         let value = match model.nodes[id] {
@@ -177,7 +178,7 @@ impl Writer<'_> {
             Node::Fetch(of, pointer) => {
                 self.combine(&[pointer], instance, |temps| Rvalue::Fetch(of, temps[0]))?
             }
-            Node::Gate(test, then, otherwise) => self.gate([test, then, otherwise], instance)?,
+            Node::Gate(..) => self.gate(id, instance)?,
             Node::Read(cell) => self.read(&model.nodes[cell], instance)?,
         };
         instance.values.insert(id, value);
@@ -190,7 +191,13 @@ impl Writer<'_> {
             && reduction(self.model, statement).is_some()
     }
 
-    fn gate(&mut self, operands: [NodeId; 3], instance: &mut Instance) -> Result<Value> {
+    fn gate(&mut self, id: NodeId, instance: &mut Instance) -> Result<Value> {
+        let nodes = &self.model.nodes;
+        let operands = nodes.operands(id);
+        // What both arms need comes first, or a chain of gates would double the code at each link.
+        for shared in nodes.certain(id).into_iter().rev().skip(1) {
+            self.node(shared, instance)?;
+        }
         let test = self.node(operands[0], instance)?.temp;
         let at_hand = |node: &NodeId| {
             instance.values.contains_key(node)

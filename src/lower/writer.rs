@@ -3,8 +3,9 @@
 use super::code::{Register, Rvalue, Shape, Step, Temp};
 use super::layout::Layout;
 use crate::int::{Atom, Cond, Poly};
+use crate::limits;
 use crate::model::{ArrayId, Model};
-use crate::refusal::Result;
+use crate::refusal::{Result, at_most};
 use crate::schedule::Loop;
 use crate::storage::Folding;
 use std::collections::HashMap;
@@ -44,6 +45,7 @@ pub struct Writer<'a> {
     /// A bound on the magnitude of each variable.
     magnitudes: Vec<i128>,
     count: u32,
+    size: usize,
 }
 
 impl<'a> Writer<'a> {
@@ -70,6 +72,7 @@ impl<'a> Writer<'a> {
             numbered: HashMap::new(),
             magnitudes: vec![1 << 31],
             count: 0,
+            size: 0,
         }
     }
 
@@ -97,7 +100,13 @@ impl<'a> Writer<'a> {
         Register { index: self.count, shape }
     }
 
+    /// Refuses as soon as there is too much code, not once all of it is written.
+    pub fn check_size(&self) -> Result<()> {
+        at_most(limits::CODE, self.size, "operations once it is rewritten")
+    }
+
     pub fn push(&mut self, step: Step) {
+        self.size += 1;
         if matches!(step, Step::Assign(..) | Step::Take(..) | Step::For { .. }) {
             self.forget();
         }
@@ -118,7 +127,7 @@ impl<'a> Writer<'a> {
         if !matches!(rvalue, Rvalue::Load(..) | Rvalue::Get(_)) {
             self.numbered.insert(rvalue.clone(), Temp(self.count));
         }
-        self.steps.push(Step::Define(Temp(self.count), rvalue));
+        self.push(Step::Define(Temp(self.count), rvalue));
         Temp(self.count)
     }
 

@@ -6,6 +6,10 @@ use crate::ir::Type;
 use crate::isl::{Map, Set};
 use std::collections::{BTreeMap, HashMap};
 
+/// A chain of tests can double a read's condition at each link. Past this size the read counts as
+/// happening always, as it does behind a test on data.
+const MOST_COMPARISONS: usize = 32;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     Read,
@@ -60,7 +64,10 @@ impl Model<'_> {
             for (position, operand) in self.nodes.operands(id).into_iter().enumerate() {
                 let here = conditions.get(position).unwrap_or(&only).clone();
                 let known = pending.entry(operand).or_insert(false.into());
-                *known = Cond::any([known.clone(), here]);
+                *known = known.clone().or(here);
+                if known.polys().len() > MOST_COMPARISONS {
+                    *known = effect.only.clone();
+                }
             }
         }
         let cell = &self.nodes[effect.cell];

@@ -149,6 +149,24 @@ impl Nodes {
         found
     }
 
+    /// The nodes that every evaluation of `root` evaluates, whichever way its gates go.
+    pub fn certain(&self, root: NodeId) -> BTreeSet<NodeId> {
+        let mut sets = HashMap::<NodeId, BTreeSet<NodeId>>::new();
+        for id in self.reachable([root]) {
+            let mut own: BTreeSet<_> = match self[id] {
+                Node::Gate(test, then, otherwise) => sets[&then]
+                    .intersection(&sets[&otherwise])
+                    .chain(&sets[&test])
+                    .copied()
+                    .collect(),
+                _ => self.operands(id).iter().flat_map(|operand| &sets[operand]).copied().collect(),
+            };
+            own.insert(id);
+            sets.insert(id, own);
+        }
+        sets.remove(&root).expect("it reaches itself")
+    }
+
     /// What the copied instruction does, where that is known.
     pub fn op(&self, function: &Function, id: NodeId) -> Option<Op> {
         match self[id] {
