@@ -28,5 +28,7 @@ fn main() {
             .map(|name| format!("shim/{name}.cpp")),
     );
     build.file("shim/isl.cpp").link_lib_modifier("+whole-archive").compile("orthant_shim");
-    println!("cargo:rustc-link-arg=-Wl,--wrap=isl_set_preimage");
+    for wrapped in ["isl_set_preimage", "isl_seq_normalize", "isl_mp_int_gcd"] {
+        println!("cargo:rustc-link-arg=-Wl,--wrap={wrapped}");
+    }
 }

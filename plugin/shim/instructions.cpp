@@ -5,6 +5,7 @@
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -39,6 +40,24 @@ static bool widens(const Instruction *Original) {
   return isTriviallyVectorizable(Call->getIntrinsicID()) && all_of(Call->args(), [&](auto &Use) {
            return !isScalarOperand(Call, Use.getOperandNo()) || isa<Constant>(Use);
          });
+}
+
+// A place of another function, as if that function had been inlined into `Scope`.
+static DILocation *inlined(DILocation *Place, DISubprogram *Scope) {
+  if (!Place)
+    return DILocation::get(Scope->getContext(), 0, 0, Scope);
+  return DILocation::get(Scope->getContext(), Place->getLine(), Place->getColumn(),
+                         Place->getScope(), inlined(Place->getInlinedAt(), Scope));
+}
+
+// The place of `At` for use by the builder. Calls need one, so it falls back on the builder's or
+// line 0.
+static DebugLoc placeIn(IRBuilder<> *Builder, Instruction *At) {
+  Function *Here = Builder->GetInsertBlock()->getParent();
+  DILocation *Place = At->getDebugLoc();
+  if (!Here->getSubprogram() || (!Place && Builder->getCurrentDebugLocation()))
+    return Builder->getCurrentDebugLocation();
+  return Place && At->getFunction() == Here ? Place : inlined(Place, Here->getSubprogram());
 }
 
 extern "C" {
@@ -95,10 +114,12 @@ Value *orthant_copy(IRBuilder<> *Builder, Instruction *Original, Value *const *O
   if (!KeepsFlags)
     Copy->dropPoisonGeneratingAnnotations();
   Builder->Insert(Copy);
-  bool HasLocations = Copy->getFunction() == Original->getFunction();
-  if (!HasLocations || Original->getDebugLoc())
-    Copy->setDebugLoc(HasLocations ? Original->getDebugLoc() : DebugLoc());
+  Copy->setDebugLoc(placeIn(Builder, Original));
   return Copy;
+}
+
+void orthant_locate(IRBuilder<> *Builder, Instruction *At) {
+  Builder->SetCurrentDebugLocation(placeIn(Builder, At));
 }
 
 } // extern "C"

@@ -2,6 +2,7 @@
 #include "shim.h"
 
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -56,13 +57,28 @@ void orthant_masked_store(IRBuilder<> *Builder, Value *Stored, Value *Pointer, u
   Builder->CreateMaskedStore(Stored, Pointer, Align(Alignment), Mask);
 }
 
-void orthant_copy_target_attributes(Function *From, Function *To) {
+// Gives `To` the target, the hardening and the debug information of a part of `From`.
+void orthant_derive_helper(Function *From, Function *To) {
+  using A = Attribute;
+  const A::AttrKind Kept[] = {
+      A::UWTable,         A::NoRedZone,          A::NoImplicitFloat,
+      A::SanitizeAddress, A::SanitizeHWAddress,  A::SanitizeThread,
+      A::SanitizeMemory,  A::StackProtect,       A::StackProtectStrong,
+      A::StackProtectReq, A::SafeStack,          A::ShadowCallStack,
+      A::VScaleRange,     A::NullPointerIsValid, A::SpeculativeLoadHardening,
+      A::FnRetThunkExtern};
   for (Attribute Each : From->getAttributes().getFnAttrs())
-    if (Each.isStringAttribute() || Each.hasAttribute(Attribute::UWTable) ||
-        Each.hasAttribute(Attribute::SanitizeAddress) ||
-        Each.hasAttribute(Attribute::SanitizeThread) ||
-        Each.hasAttribute(Attribute::SanitizeMemory))
+    if (Each.isStringAttribute() || is_contained(Kept, Each.getKindAsEnum()))
       To->addFnAttr(Each);
+  To->setSection(From->getSection());
+  if (DISubprogram *Source = From->getSubprogram()) {
+    DIBuilder Debug(*To->getParent(), false, Source->getUnit());
+    To->setSubprogram(Debug.createFunction(
+        Source->getFile(), To->getName(), To->getName(), Source->getFile(), Source->getLine(),
+        Debug.createSubroutineType(Debug.getOrCreateTypeArray({})), Source->getLine(),
+        DINode::FlagArtificial, DISubprogram::toSPFlags(true, true, true)));
+    Debug.finalizeSubprogram(To->getSubprogram());
+  }
 }
 
 void orthant_run_at_exit(Function *F) { appendToGlobalDtors(*F->getParent(), F, 65535); }

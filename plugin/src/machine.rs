@@ -1,6 +1,6 @@
 //! The target of a function, as the core wants to know it.
 
-use crate::llvm::Unit;
+use crate::llvm::{Unit, Value};
 use orthant_core::options::Options;
 use orthant_core::target::{Target, caches};
 
@@ -13,6 +13,15 @@ pub fn errno_locator(triple: &str) -> Option<&'static str> {
         ("freebsd", "__error"),
     ];
     known.into_iter().find(|(system, _)| triple.contains(system)).map(|(_, name)| name)
+}
+
+/// LLVM would merge the loads of jammed rows into gathers, which run at a fraction of their speed.
+pub fn avoid_gathers(function: Value) {
+    if function.target_triple().starts_with("x86_64") {
+        let own = function.setting("target-features").into_iter();
+        let features: Vec<_> = own.chain(["+prefer-no-gather,+prefer-no-scatter".into()]).collect();
+        function.set_setting("target-features", &features.join(","));
+    }
 }
 
 /// `None` where pointers do not have 64 bits.

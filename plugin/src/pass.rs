@@ -46,7 +46,8 @@ pub fn run(unit: &Unit, mode: Mode, parameters: &str) -> Vec<Value> {
         return Vec::new();
     }
     unit.trace(Some("Orthant emit"));
-    let changed = emit::apply(&lifted, &plans, &target, &options);
+    // By name, the pass may be run inside a walk of the call graph, which no new callee survives.
+    let changed = emit::apply(&lifted, &plans, &target, &options, mode == Mode::Pipeline);
     unit.trace(None);
     changed
 }

@@ -21,12 +21,16 @@ use std::cell::Cell;
 thread_local! {
     /// The innermost `Context` on this thread, and its budget.
     static CURRENT: Cell<(Raw, u64)> = const { Cell::new((0, 0)) };
+    /// Arithmetic that does not yet amount to an operation.
+    static UNCOUNTED: Cell<usize> = const { Cell::new(0) };
 }
 
 const CONTINUE_ON_ERROR: i32 = 1;
 /// isl's own limit, in budgets. Not all of isl survives being stopped halfway, so the budget is
 /// checked between calls, and this only ends a single call that runs away.
 const HARD_LIMIT: u64 = 2;
+/// Arithmetic on this many numbers takes about as long as one of isl's other operations.
+const NUMBERS_PER_OPERATION: usize = 16;
 
 unsafe extern "C" {
     fn isl_options_set_on_error(context: Raw, mode: i32) -> i32;
@@ -55,6 +59,7 @@ impl Context {
     pub fn allow(&self, budget: u64) {
         self.context.reset_error();
         self.context.reset_operations();
+        UNCOUNTED.set(0);
         CURRENT.set((self.context.ptr, budget));
     }
 }
@@ -85,6 +90,15 @@ fn is_exhausted() -> bool {
 /// Counts work done outside isl against the same budget.
 pub fn spend(operations: usize) -> Result<()> {
     if (0..operations).any(|_| is_exhausted()) { Err(Refusal::budget()) } else { Ok(()) }
+}
+
+/// Counts arithmetic on so many numbers, from inside isl.
+pub extern "C" fn meter_arithmetic(numbers: usize) {
+    let owed = UNCOUNTED.get() + numbers;
+    UNCOUNTED.set(owed % NUMBERS_PER_OPERATION);
+    for _ in 0..owed / NUMBERS_PER_OPERATION {
+        unsafe { isl_ctx_next_operation(current()) };
+    }
 }
 
 /// The reason for the null object or negative answer that isl just gave.

@@ -1,6 +1,7 @@
 //! From finished plans to IR. The original loops stay, behind the guard, as the fallback.
 
 mod arithmetic;
+mod helpers;
 mod memory;
 mod profile;
 mod runtime;
@@ -20,7 +21,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use steps::{Emitter, Ending, Nest};
 
 /// Returns the functions that were changed or created.
-pub fn apply(lifted: &Lifted, plans: &[Plan], target: &Target, options: &Options) -> Vec<Value> {
+pub fn apply(
+    lifted: &Lifted,
+    plans: &[Plan],
+    target: &Target,
+    options: &Options,
+    outlines: bool,
+) -> Vec<Value> {
     let (function, core) = (lifted.unit.function, &lifted.function);
     // These three steps need the loop analysis, which the others make stale.
     let labels: Vec<_> = plans.iter().map(|plan| lifted.label(plan.region.nests[0])).collect();
@@ -40,7 +47,7 @@ pub fn apply(lifted: &Lifted, plans: &[Plan], target: &Target, options: &Options
     {
         let nest = Nest::new(lifted, plan, &iterations, fallback, label, target, options);
         let mut emitter = Emitter::new(&nest, function);
-        let handover = match emitter.versions(guard) {
+        let handover = match emitter.versions(guard, outlines) {
             Ending::Open(results) => {
                 let end = emitter.builder.block();
                 emitter.builder.jump(exit);

@@ -88,6 +88,7 @@ impl Emitter<'_> {
         let printer = self.builder.helper("orthant.profile", &[]);
         let mut own = Emitter::new(self.nest, printer);
         own.builder.move_to_end(own.builder.new_block("entry"));
+        own.locate_at_nest();
         let word = own.builder.int(64);
         // Other threads may still be running.
         let read = |own: &Emitter, counter| own.builder.fetch_add(counter, word.zero());

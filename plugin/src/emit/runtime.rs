@@ -11,7 +11,7 @@ impl Emitter<'_> {
     /// Drops what was inferred about the function that a call to the C library may make false.
     fn expect_calls(&self) {
         for attribute in ["memory", "nofree", "nosync", "norecurse", "speculatable"] {
-            self.builder.function.remove_attribute(attribute);
+            self.nest.lifted.unit.function.remove_attribute(attribute);
         }
     }
 

@@ -107,13 +107,13 @@ impl<'a> Emitter<'a> {
     }
 
     /// The guard, from the block `guard` on, and the new loops.
-    pub fn versions(&mut self, guard: Block) -> Ending {
+    pub fn versions(&mut self, guard: Block, outlines: bool) -> Ending {
         let (nest, code, check) = (self.nest, &self.nest.plan.code, &self.nest.plan.self_check);
         self.builder.move_before(nest.fallback.terminator());
         self.announce(Version::Original);
         guard.terminator().erase();
         self.builder.move_to_end(guard);
-        self.builder.locate(nest.fallback.successors()[0].terminator());
+        self.locate_at_nest();
         check.iter().for_each(|check| self.steps(&check.guard));
         self.steps(&code.guard);
         let saved = check.as_ref().map(|check| (check, self.save_cells(check)));
@@ -121,17 +121,27 @@ impl<'a> Emitter<'a> {
         self.builder.jump(optimized);
         self.builder.move_to_end(optimized);
         self.announce(Version::Optimized);
+        let results = if outlines { self.outlined_loops() } else { self.loops() };
+        self.stop_timing(Version::Optimized);
+        match saved {
+            Some((check, block)) => Ending::Undone(self.undo(check, block, results)),
+            None => Ending::Open(results),
+        }
+    }
+
+    /// The new loops, and their counterparts of the values that are used after the region.
+    pub fn loops(&mut self) -> Vec<(ir::ValueId, Value)> {
+        let code = &self.nest.plan.code;
         self.open_memory();
         self.watch_roots(&code.body);
         self.steps(&code.body);
         self.close_memory();
         self.set_errno();
-        self.stop_timing(Version::Optimized);
-        let results = code.results.iter().map(|(value, temp)| (*value, self.temps[temp])).collect();
-        match saved {
-            Some((check, block)) => Ending::Undone(self.undo(check, block, results)),
-            None => Ending::Open(results),
-        }
+        code.results.iter().map(|(value, temp)| (*value, self.temps[temp])).collect()
+    }
+
+    pub fn locate_at_nest(&self) {
+        self.builder.locate(self.nest.fallback.successors()[0].terminator());
     }
 
     fn announce(&self, version: Version) {

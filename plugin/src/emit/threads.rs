@@ -1,7 +1,7 @@
 //! Loops on OpenMP threads. `GOMP_parallel` is the entry that both libgomp and libomp export.
 
 use super::steps::Emitter;
-use crate::llvm::{Builder, Opcode, Predicate, Value};
+use crate::llvm::{Opcode, Predicate, Value};
 use orthant_core::int::{Atom, Cond, Poly};
 use orthant_core::lower::{LoopKind, Step};
 use std::cell::RefCell;
@@ -42,15 +42,9 @@ impl Emitter<'_> {
             variables_in(body).into_iter().filter(|&own| self.is_set(own)).collect();
         let outer: Vec<_> = outer.into_iter().map(|own| (own, self.get(own))).collect();
 
-        // The worker is written with this function's values, which `capture` then passes to it.
-        let name = format!("{}.orthant.worker", self.builder.function.name());
-        let mut worker =
-            Emitter::new(self.nest, self.builder.helper(&name, &[self.builder.pointer()]));
-        worker.temps = self.temps.clone();
-        worker.builder.move_to_end(worker.builder.new_block("entry"));
+        let mut worker = self.helper("orthant.worker");
         outer.into_iter().for_each(|(own, value)| worker.set(own, value));
         worker.work(var, [first, last], next, thread, body);
-        self.nest.helpers.borrow_mut().push(worker.builder.function);
 
         let (shared, int) = (self.capture(worker.builder.function), self.builder.int(32));
         let (worthwhile, several) = (
@@ -106,37 +100,5 @@ impl Emitter<'_> {
         self.builder.move_to_end(done);
         self.count_negative_roots(true);
         self.builder.return_void();
-    }
-
-    /// Passes the values of this function that `worker` uses through a structure, and returns that.
-    fn capture(&self, worker: Value) -> Value {
-        let (mut captured, mut uses) = (Vec::new(), Vec::new());
-        for user in worker.blocks().into_iter().flat_map(|block| block.instructions()) {
-            for (position, operand) in user
-                .operands()
-                .into_iter()
-                .enumerate()
-                .filter(|(_, each)| each.owner().is_some_and(|owner| owner != worker))
-            {
-                let field =
-                    captured.iter().position(|&known| known == operand).unwrap_or_else(|| {
-                        captured.push(operand);
-                        captured.len() - 1
-                    });
-                uses.push((user, position, field));
-            }
-        }
-        let layout =
-            self.builder.structure(&captured.iter().map(|value| value.ty()).collect::<Vec<_>>());
-        let (shared, inside) = (self.builder.variable(layout, None), Builder::new(worker));
-        inside.move_before(worker.entry().instructions().next().expect("a terminator"));
-        let pass = |(field, &value): (usize, &Value)| {
-            self.builder.store(value, self.builder.field(layout, shared, field), None);
-            inside.load(value.ty(), inside.field(layout, worker.arguments()[0], field), None)
-        };
-        let passed: Vec<_> = captured.iter().enumerate().map(pass).collect();
-        uses.into_iter()
-            .for_each(|(user, position, field)| user.set_operand(position, passed[field]));
-        shared
     }
 }

@@ -3,7 +3,6 @@
 use super::{Block, Opcode, Predicate, Type, Value, shim};
 use inkwell::basic_block::BasicBlock;
 use llvm_sys::core::*;
-use llvm_sys::debuginfo::LLVMInstructionGetDebugLoc;
 use llvm_sys::prelude::*;
 use llvm_sys::{LLVMAtomicOrdering, LLVMAtomicRMWBinOp, LLVMLinkage, LLVMRealPredicate};
 use std::ffi::{CString, c_char};
@@ -85,13 +84,10 @@ impl Builder {
         unsafe { LLVMPositionBuilderBeforeInstrAndDbgRecords(self.raw(), instruction.0) }
     }
 
-    /// Takes the debug location of `instruction`, if that has one in this function.
+    /// Takes the debug location of `instruction`, which may lie in the function that this one helps.
     pub fn locate(&self, instruction: Value) {
-        if instruction.block().is_some() && instruction.owner() == Some(self.function) {
-            let location = unsafe { LLVMInstructionGetDebugLoc(instruction.0) };
-            if !location.is_null() {
-                unsafe { LLVMSetCurrentDebugLocation2(self.raw(), location) }
-            }
+        if instruction.block().is_some() {
+            unsafe { shim::orthant_locate(self.raw(), instruction.0) }
         }
     }
 
@@ -333,7 +329,7 @@ impl Builder {
         })
     }
 
-    /// A new private function without a result, for the same target as this one.
+    /// A new private function without a result, compiled like this one.
     pub fn helper(&self, name: &str, parameters: &[Type]) -> Value {
         let function = unsafe {
             LLVMAddFunction(
@@ -343,8 +339,8 @@ impl Builder {
             )
         };
         unsafe { LLVMSetLinkage(function, LLVMLinkage::LLVMInternalLinkage) };
-        unsafe { shim::orthant_copy_target_attributes(self.function.0, function) };
-        self.add_attribute(function, "nounwind");
+        unsafe { shim::orthant_derive_helper(self.function.0, function) };
+        ["nounwind", "noinline"].into_iter().for_each(|name| self.add_attribute(function, name));
         Value(function)
     }
 

@@ -1,0 +1,69 @@
+//! Code that is written into a function of its own, with the values of the function around it.
+
+use super::steps::Emitter;
+use crate::llvm::{Builder, Value};
+use orthant_core::ir::ValueId;
+
+impl<'a> Emitter<'a> {
+    /// An emitter for a new function with one argument, which `capture` provides.
+    pub fn helper(&self, role: &str) -> Emitter<'a> {
+        let name = format!("{}.{role}", self.nest.lifted.unit.function.name());
+        let function = self.builder.helper(&name, &[self.builder.pointer()]);
+        self.nest.helpers.borrow_mut().push(function);
+        let mut helper = Emitter::new(self.nest, function);
+        helper.temps = self.temps.clone();
+        helper.builder.move_to_end(helper.builder.new_block("entry"));
+        helper.locate_at_nest();
+        helper
+    }
+
+    /// The new loops in a function of their own. So the original loops keep their registers and
+    /// their short prologue, and the new ones can have their own tuning.
+    pub fn outlined_loops(&mut self) -> Vec<(ValueId, Value)> {
+        let mut inner = self.helper("orthant");
+        let function = inner.builder.function;
+        crate::machine::avoid_gathers(function);
+        let mut slots = Vec::new();
+        for (value, result) in inner.loops() {
+            let slot = self.builder.variable(result.ty(), None);
+            inner.builder.store(result, slot, None);
+            slots.push((value, result.ty(), slot));
+        }
+        inner.builder.return_void();
+        self.builder.call(&function.name(), self.builder.void(), &[self.capture(function)], None);
+        let load = |(value, ty, slot)| (value, self.builder.load(ty, slot, None));
+        slots.into_iter().map(load).collect()
+    }
+
+    /// Passes the values of this function that `helper` uses through a structure, and returns that.
+    pub fn capture(&self, helper: Value) -> Value {
+        let (mut captured, mut uses) = (Vec::new(), Vec::new());
+        for user in helper.blocks().into_iter().flat_map(|block| block.instructions()) {
+            for (position, operand) in user
+                .operands()
+                .into_iter()
+                .enumerate()
+                .filter(|(_, each)| each.owner().is_some_and(|owner| owner != helper))
+            {
+                let field =
+                    captured.iter().position(|&known| known == operand).unwrap_or_else(|| {
+                        captured.push(operand);
+                        captured.len() - 1
+                    });
+                uses.push((user, position, field));
+            }
+        }
+        let layout =
+            self.builder.structure(&captured.iter().map(|value| value.ty()).collect::<Vec<_>>());
+        let (shared, inside) = (self.builder.variable(layout, None), Builder::new(helper));
+        inside.move_before(helper.entry().instructions().next().expect("a terminator"));
+        let pass = |(field, &value): (usize, &Value)| {
+            self.builder.store(value, self.builder.field(layout, shared, field), None);
+            inside.load(value.ty(), inside.field(layout, helper.arguments()[0], field), None)
+        };
+        let passed: Vec<_> = captured.iter().enumerate().map(pass).collect();
+        uses.into_iter()
+            .for_each(|(user, position, field)| user.set_operand(position, passed[field]));
+        shared
+    }
+}
