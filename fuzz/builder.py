@@ -78,6 +78,7 @@ class Builder:
         self.index_type = self.weighted({I32: 11, I64: 3, U64: 3, U32: 3})
         self.layout = self.weighted({Layout.FLAT: 3, Layout.ROWS: 2})
         self.uses_struct = self.chance(0.15)
+        self.uses_tables = self.chance(0.12)
         self.restrict = self.chance(0.12)
         self.parameters: list[Parameter] = []
         self.arrays: list[Array] = []
@@ -154,6 +155,8 @@ class Builder:
         array = Array(self._array_name(), type_ or self.data_type, rank, self.layout)
         if pairs and self.odd(0.06):
             array = replace(array, layout=Layout.PAIRS)
+        elif rank == 2 and self.uses_tables and self.chance(0.8):
+            array = replace(array, layout=Layout.TABLE)
         if self.uses_struct and array.layout is not Layout.ROWS:
             array = replace(array, home=Home.FIELD)
         elif self.restrict:
@@ -285,8 +288,20 @@ class Builder:
                 return index + self.shared(Role.WINDOW, self.index_type)
             case 9:
                 return binary("%", cast(I32, index) - 5, 3) + 2
+            case 10:
+                return self.neighbour(axis, Const(self.pick(-1, 1)))
             case _:
                 return index + self.rng.randint(-axis.low, 2)
+
+    def neighbour(self, axis: Axis, distance: Expr) -> Expr:
+        """`axis` moved by `distance`, and then clamped or wrapped into its range."""
+        place, size = cast(I32, axis.index) + distance, cast(I32, axis.size)
+        if self.chance(0.5):
+            return binary("MAX", binary("MIN", place, size - 1), 0)
+        forward = isinstance(distance, Const) and distance.value >= 0 and self.chance(0.7)
+        if self.chance(0.3):
+            place, size = axis.index + distance, axis.size
+        return binary("%", place if forward else place + size, size)
 
     def looked_up(self, axis: Axis) -> Expr:
         """A small subscript that is read from a table."""

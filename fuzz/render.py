@@ -1,10 +1,12 @@
 """Prints kernels as C."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 
 from .scalars import F32
 from .tree import (
     POKED,
+    TABLE_ROWS,
     Array,
     Assign,
     Binary,
@@ -83,7 +85,8 @@ class _Printer:
                 found.append((f"{var.type.name} {var.name}", value))
         for at, array in enumerate(self.kernel.passed_arrays):
             if (array.home is Home.FIELD) == in_struct:
-                found.append((self.pointer(array), f"a[{at}]"))
+                value = array.name if array.layout is Layout.TABLE else f"a[{at}]"
+                found.append((self.pointer(array), value))
         return found
 
     def arguments(self) -> list[tuple[str, str]]:
@@ -97,11 +100,27 @@ class _Printer:
     def entry(self) -> Iterator[str]:
         name = self.kernel.name
         yield f"static uint64_t enter_{name}(const int64_t *p, void **a) {{"
+        yield from _indented(self.tables())
         if self.fields:
             values = ", ".join(value for _, value in self.passed(in_struct=True))
             yield f"  struct {name}_view d = {{{values}}};"
         yield f"  return {name}({', '.join(value for _, value in self.arguments())});"
         yield "}"
+
+    def tables(self) -> Iterator[str]:
+        """Fills the tables of row pointers, in the entry."""
+        arrays = list(enumerate(self.kernel.passed_arrays))
+        tables = [(at, array) for at, array in arrays if array.layout is Layout.TABLE]
+        for at, parameter in enumerate(self.kernel.parameters if tables else ()):
+            yield f"{parameter.var.type.name} {parameter.var.name} = p[{at}];"
+        without_fields = copy(self)
+        without_fields.fields = set()
+        for at, array in tables:
+            name, type_ = array.name, array.type.name
+            stride = f"sizeof({type_}) * {without_fields.operand(array.rows[0])}"
+            yield f"{type_} *{name}[{TABLE_ROWS}];"
+            yield f"for (size_t row = 0; row < {TABLE_ROWS}; row++)"
+            yield f"  {name}[row] = ({type_} *)((uintptr_t)a[{at}] + row * {stride});"
 
     def function(self) -> Iterator[str]:
         kernel = self.kernel
@@ -131,6 +150,8 @@ class _Printer:
         name = f"*restrict {array.name}" if array.restrict else f"*{array.name}"
         if array.layout is Layout.PAIRS:
             return f"struct {array.type.name}_pair {name}"
+        if array.layout is Layout.TABLE:
+            return f"{array.type.name} *{name}"
         if array.layout is Layout.ROWS and array.rows:
             return f"{array.type.name} ({name}){self.brackets(array.rows)}"
         return f"{array.type.name} {name}"
@@ -222,7 +243,7 @@ class _Printer:
                 return self.name(name)
             case Element(name, subscripts, _, member):
                 array = self.arrays[name]
-                if array.layout is not Layout.ROWS:
+                if not array.has_brackets:
                     subscripts = (array.flat_index(subscripts),)
                 suffix = f".{'xy'[member]}" if array.layout is Layout.PAIRS else ""
                 return f"{self.name(name)}{self.brackets(subscripts)}{suffix}"

@@ -14,6 +14,7 @@ from .scalars import I32, Type, common
 from .tree import (
     COMPARISONS,
     POKED,
+    TABLE_ROWS,
     Assign,
     Binary,
     Block,
@@ -224,8 +225,12 @@ class _Run:
                 return self.value_as(expr.type, expr.operand, scope)
             case Select():
                 self.value(expr.condition, scope)
-                then = self.value_as(expr.type, expr.then, scope)
-                return then.hull(self.value_as(expr.type, expr.otherwise, scope))
+                arms = [
+                    self.value_as(expr.type, arm, narrowed)
+                    for arm, holds in ((expr.then, True), (expr.otherwise, False))
+                    if self.narrow(expr.condition, holds, narrowed := dict(scope))
+                ]
+                return arms[0].hull(arms[-1])
 
     def value_as(self, type_: Type, expr: Expr, scope: Scope) -> Interval:
         return converted(self.value(expr, scope), expr.type, type_)
@@ -268,7 +273,9 @@ class _Run:
         if array.local:
             length = self.lengths[array.name]
             require(spans[0].low >= 0 and spans[0].high < length.low, "leaves a local array")
-        if array.layout is Layout.ROWS:
+        if array.layout is Layout.TABLE:
+            require(spans[0].low >= 0 and spans[0].high < TABLE_ROWS, "leaves its table")
+        if array.has_brackets:
             offset = spans[0]
             for row, span in zip(rows, spans[1:], strict=True):
                 corners = [index * length for index in offset for length in row]

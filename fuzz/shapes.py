@@ -23,6 +23,7 @@ from .tree import (
     If,
     Let,
     Role,
+    Select,
     Stmt,
     Swap,
     binary,
@@ -221,6 +222,49 @@ def stencil(b: Builder) -> Block:
     return (nest([time], sweep(other, a), sweep(a, other, 0 if style == "copy" else reach)),)
 
 
+def bordered(b: Builder) -> Block:
+    """A stencil over a whole grid, whose edges are clamped, periodic, mirrored or left out."""
+    sizes = [b.size() for _ in range(b.pick(1, 2, 2, 2))]
+    a = b.array(len(sizes))
+    other = a if b.chance(0.15) else b.twin(a)
+
+    def sweep(target: Array, source: Array) -> Stmt:
+        axes = b.axes(*sizes)
+        names: list[Stmt] = []
+
+        def term() -> Expr:
+            places: list[Expr] = [axis.index for axis in axes]
+            moved = b.rng.randrange(len(axes))
+            axis, distance = axes[moved], b.pick(-2, -1, -1, 1, 1, 2)
+            if b.chance(0.5):
+                places[moved] = b.neighbour(axis, Const(distance))
+                return b.at(source, *places)
+            y, size = b.fresh("y", I32), cast(I32, axis.size)
+            names.append(Let(y, cast(I32, axis.index) + distance))
+            outside = binary("<", y, 0) if distance < 0 else binary(">=", y, size)
+            mirrored = binary("-", 0, y) if distance < 0 else size * 2 - 2 - y
+            wrapped = y + size if distance < 0 else y - size
+            is_left_out = b.chance(0.5)
+            places[moved] = y if is_left_out else Select(outside, b.pick(mirrored, wrapped), y)
+            element = b.at(source, *places)
+            return Select(outside, b.zero(), element) if is_left_out else element
+
+        if b.chance(0.3):
+            taps, total = b.axes(*[Const(b.pick(3, 5))] * len(axes)), b.scalar()
+            near = (
+                b.neighbour(axis, cast(I32, tap.index) - 1)
+                for axis, tap in zip(axes, taps, strict=True)
+            )
+            window = nest(taps, b.accumulate(total, b.at(source, *near)))
+            return nest(axes, Assign(total, b.zero()), window, Assign(b.at(target, *axes), total))
+        value = b.blend(*(term() for _ in range(b.pick(2, 3, 4))))
+        return nest(axes, *names, Assign(b.at(target, *axes), value))
+
+    if b.chance(0.6):
+        return (sweep(other, a),)
+    return (nest([b.axis(b.parameter(Role.STEPS))], sweep(other, a), sweep(a, other)),)
+
+
 def pipeline(b: Builder) -> Block:
     """Nests that each consume what the one before produced."""
     sizes = [b.size() for _ in range(b.pick(1, 2, 2, 2))]
@@ -346,6 +390,7 @@ SHAPES: dict[Callable[[Builder], Block], int] = {
     matrix_vector: 6,
     convolution: 7,
     stencil: 10,
+    bordered: 6,
     pipeline: 7,
     chained_products: 2,
     scratch_row: 6,

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 TRANSFORMATIONS = (
-    *("regenerated", "reordered", "skewed", "tiled", "fused", "distributed"),
+    *("regenerated", "reordered", "skewed", "tiled", "fused", "distributed", "split"),
     *("vectorized", "jammed", "packed", "expanded", "contracted", "threaded"),
 )
 _REFUSAL = "left as is: "

@@ -12,6 +12,8 @@ from .scalars import I32, Type, common, promoted
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 POKED = 2
 """The value that `Poke` stores."""
+TABLE_ROWS = 512
+"""The entries in a table of row pointers."""
 
 
 class Arithmetic:
@@ -222,6 +224,7 @@ class Layout(Enum):
     FLAT = auto()  # A[i * m + j]
     ROWS = auto()  # A[i][j]
     PAIRS = auto()  # A[i * m + j].x
+    TABLE = auto()  # A[i][j], where A[i] is a pointer to row i of a flat array
 
 
 class Home(Enum):
@@ -252,6 +255,11 @@ class Array:
     @property
     def element_size(self) -> int:
         return self.type.size * (2 if self.layout is Layout.PAIRS else 1)
+
+    @property
+    def has_brackets(self) -> bool:
+        """Whether each subscript is written in brackets of its own."""
+        return self.layout in (Layout.ROWS, Layout.TABLE)
 
     def flat_index(self, subscripts: tuple[Expr, ...]) -> Expr:
         index = subscripts[0]

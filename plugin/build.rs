@@ -24,7 +24,7 @@ fn main() {
         .flag("-fvisibility=hidden")
         .define("NDEBUG", None);
     build.files(
-        ["pass", "analyses", "instructions", "names", "rewrite", "selection"]
+        ["pass", "analyses", "branchless", "instructions", "names", "rewrite", "selection"]
             .map(|name| format!("shim/{name}.cpp")),
     );
     build.file("shim/isl.cpp").link_lib_modifier("+whole-archive").compile("orthant_shim");

@@ -39,9 +39,9 @@ void allocates(int n, void **A) {
     A[i] = malloc(8); // CHECK: c:[[@LINE]]:{{.*}}the nest allocates memory
 }
 
-void row_pointers(int n, double **A) {
+void picked_rows(int n, const int *which, double **A) {
   for (int i = 0; i < n; i++)
-    A[i][0] = i; // CHECK: c:[[@LINE]]:{{.*}}a pointer that changes in the nest
+    A[which[i]][0] = i; // CHECK: c:[[@LINE]]:{{.*}}a pointer that changes in the nest
 }
 
 void moves(long n, long m, double *A) {

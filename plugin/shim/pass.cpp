@@ -111,6 +111,10 @@ static bool parsePass(StringRef Name, FunctionPassManager &Passes,
     Passes.addPass(OrthantMarkerPass());
     return true;
   }
+  if (Name == "orthant-branchless") {
+    Passes.addPass(OrthantBranchlessPass());
+    return true;
+  }
   if (!Name.consume_front("orthant") ||
       !(Name.empty() || (Name.consume_front("<") && Name.consume_back(">"))))
     return false;
@@ -139,11 +143,17 @@ extern "C" void orthant_register_passes(PassBuilder &Builder) {
   };
   Builder.registerPipelineStartEPCallback(MarkAll);
   Builder.registerFullLinkTimeOptimizationEarlyEPCallback(MarkAll);
+  auto KeepMoves = [](ModulePassManager &Passes, OptimizationLevel, auto...) {
+    Passes.addPass(createModuleToFunctionPassAdaptor(OrthantBranchlessPass()));
+  };
+  Builder.registerOptimizerLastEPCallback(KeepMoves);
+  Builder.registerFullLinkTimeOptimizationLastEPCallback(KeepMoves);
   Builder.registerScalarOptimizerLateEPCallback(
       [](FunctionPassManager &Passes, OptimizationLevel) { Passes.addPass(OrthantMarkerPass()); });
   if (auto *Instrumentation = Builder.getPassInstrumentationCallbacks()) {
     Instrumentation->addClassToPassName(OrthantPass::name(), "orthant");
     Instrumentation->addClassToPassName(OrthantPrinterPass::name(), "print<orthant>");
+    Instrumentation->addClassToPassName(OrthantBranchlessPass::name(), "orthant-branchless");
     Instrumentation->addClassToPassName(OrthantMarkerPass::name(), "orthant-mark");
   }
 }

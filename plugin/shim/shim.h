@@ -34,4 +34,8 @@ template <class Item> struct OrthantSink {
   void operator()(Item Value) const { Put(Context, Value); }
 };
 
+struct OrthantBranchlessPass : llvm::PassInfoMixin<OrthantBranchlessPass> {
+  llvm::PreservedAnalyses run(llvm::Function &, llvm::FunctionAnalysisManager &);
+};
+
 #endif

@@ -17,9 +17,12 @@ pub fn errno_locator(triple: &str) -> Option<&'static str> {
 
 /// LLVM would merge the loads of jammed rows into gathers, which run at a fraction of their speed.
 pub fn avoid_gathers(function: Value) {
-    if function.target_triple().starts_with("x86_64") {
-        let own = function.setting("target-features").into_iter();
-        let features: Vec<_> = own.chain(["+prefer-no-gather,+prefer-no-scatter".into()]).collect();
+    const TUNING: &str = "+prefer-no-gather,+prefer-no-scatter";
+    let own = function.setting("target-features").filter(|own| !own.is_empty());
+    if function.target_triple().starts_with("x86_64")
+        && own.as_ref().is_none_or(|own| !own.ends_with(TUNING))
+    {
+        let features: Vec<_> = own.into_iter().chain([TUNING.into()]).collect();
         function.set_setting("target-features", &features.join(","));
     }
 }

@@ -38,6 +38,16 @@ impl Interval {
         Self::hull(corners.as_flattened())
     }
 
+    /// This range of `value`, cut by a test that compares `value` with something fixed.
+    fn where_holds(self, test: &Cond, value: &Poly) -> Self {
+        let Cond::NonNegative(slack) = test else { return self };
+        match [value.clone() - slack, value.clone() + slack] {
+            [least, _] if !least.varies() => Self { low: Poly::max([self.low, least]), ..self },
+            [_, most] if !most.varies() => Self { high: Poly::min([self.high, most]), ..self },
+            _ => self,
+        }
+    }
+
     /// The values of `poly` while each iterator ranges over its interval in `iterators`.
     ///
     /// Exact where each iterator occurs once after collecting its factors.
@@ -56,17 +66,37 @@ impl Interval {
             }
             Atom::Min(all) => ends(each(all), Poly::min),
             Atom::Max(all) => ends(each(all), Poly::max),
-            Atom::Select(select) => Self::hull(&each(&[select.1.clone(), select.2.clone()])),
+            Atom::Select(select) => Self::hull(&[
+                Self::of(&select.1, iterators).where_holds(&select.0, &select.1),
+                Self::of(&select.2, iterators).where_holds(&!select.0.clone(), &select.2),
+            ]),
             Atom::Param(_) | Atom::Var(_) => Self::point(atom.clone().into()),
         };
         let mut sum = Self::point(Poly::default());
-        for (monomial, factor) in poly.grouped_by(Atom::varies) {
+        for (monomial, factor) in with_saturations(poly).grouped_by(Atom::varies) {
             let term =
                 monomial.iter().fold(Self::point(factor), |term, atom| of_atom(atom).times(&term));
             sum = Self { low: sum.low + term.low, high: sum.high + term.high };
         }
         sum
     }
+}
+
+/// Turns `x - min(x, c)`, which is how LLVM clamps at zero, into a form in which `x` occurs once.
+fn with_saturations(poly: &Poly) -> Poly {
+    let groups = poly.grouped_by(Atom::varies);
+    let saturated = |(monomial, factor): (&Vec<Atom>, &Poly)| {
+        let [atom @ Atom::Min(arms)] = &monomial[..] else { return None };
+        let mut moving = arms.iter().filter(|arm| arm.varies());
+        let (Some(arm), None) = (moving.next(), moving.next()) else { return None };
+        let cancels =
+            (arm.clone() * factor).grouped_by(Atom::varies).into_iter().all(|(key, own)| {
+                key.is_empty() || groups.get(&key).is_some_and(|other| (own + other).is_zero())
+            });
+        let moved = Poly::min(arms.iter().map(|each| each.clone() - arm)) + arm;
+        cancels.then(|| (moved - Poly::from(atom.clone())) * factor)
+    };
+    groups.iter().filter_map(saturated).fold(poly.clone(), |sum, change| sum + change)
 }
 
 /// A bound on the magnitude of each parameter, iterator and variable.

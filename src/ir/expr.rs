@@ -67,6 +67,25 @@ impl Expr {
         found
     }
 
+    /// The bytes from `base` to this pointer.
+    pub fn without_base(&self) -> Rc<Self> {
+        let kind = match &self.kind {
+            ExprKind::Recurrence { start, step, over } => ExprKind::Recurrence {
+                start: start.without_base(),
+                step: step.clone(),
+                over: *over,
+            },
+            ExprKind::Apply(op, all) => {
+                let term = |each: &Rc<Expr>| {
+                    if each.ty == Type::Pointer { each.without_base() } else { each.clone() }
+                };
+                ExprKind::Apply(*op, all.iter().map(term).collect())
+            }
+            _ => ExprKind::Constant(0),
+        };
+        Self::new(Type::INDEX, kind)
+    }
+
     /// The pointer that this one is derived from by adding integers.
     pub fn base(&self) -> Option<ValueId> {
         match &self.kind {

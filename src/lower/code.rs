@@ -5,7 +5,7 @@
 
 use crate::int::{Cond, Poly};
 use crate::ir::{IntOp, LoopId, Type, ValueId};
-use crate::model::Reason;
+use crate::model::{Reason, Span};
 
 /// A value that is defined once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,6 +29,11 @@ pub struct Register {
 pub enum Base {
     /// A pointer parameter, or a choice between two.
     Pointer(Poly),
+    /// The pointer that lies so many bytes into the table in a parameter.
+    Row {
+        table: u32,
+        entry: Poly,
+    },
     Computed(Temp),
     /// The one block that the guard allocates, aligned to a cache line.
     Heap,
@@ -142,6 +147,8 @@ pub enum Step {
         bits: u32,
         reason: Reason,
     },
+    /// In the guard: runs the original unless the spans lie apart.
+    Separate(Vec<Span>),
     /// Ends the guard: allocates the heap block, or runs the original if that fails.
     Allocate(Poly),
 }
@@ -152,10 +159,10 @@ pub struct Code {
     pub body: Vec<Step>,
     /// The values used after the region, as the body leaves them.
     pub results: Vec<(ValueId, Temp)>,
-    /// The number of alias classes.
-    pub classes: u32,
     /// The widest vector in bits.
     pub vector_bits: u32,
+    /// Whether there are register tiles of scalars, whose rows should run without branches.
+    pub jams: bool,
 }
 
 impl Code {
@@ -165,6 +172,7 @@ impl Code {
         for step in &self.guard {
             let reason = match step {
                 Step::Require { reason, .. } => reason,
+                Step::Separate(_) => &Reason::RowsApart,
                 Step::Allocate(_) => &Reason::Memory,
                 _ => continue,
             };
@@ -199,7 +207,9 @@ impl Step {
             Step::Define(_, Rvalue::Load(address, _) | Rvalue::Panel(address, _))
             | Step::Store { address, .. }
             | Step::Prefetch(address) => match &address.base {
-                Base::Pointer(pointer) => vec![(pointer, false), (&address.offset, false)],
+                Base::Pointer(base) | Base::Row { entry: base, .. } => {
+                    vec![(base, false), (&address.offset, false)]
+                }
                 _ => vec![(&address.offset, false)],
             },
             Step::Define(_, Rvalue::Index(value, _)) => vec![(value, false)],

@@ -35,7 +35,11 @@ impl Writer<'_> {
         else {
             return Ok(None);
         };
-        let [effect] = &model.statements[statement].effects[..] else { return Ok(None) };
+        let ([effect], None) =
+            (&model.statements[statement].effects[..], self.borders.get(&statement))
+        else {
+            return Ok(None);
+        };
         let accumulator = model.nodes[effect.cell].clone();
         // A sum that runs across the rows as well would count the borrowed rows twice.
         let cells = tile.subscripts(0, &accumulator);

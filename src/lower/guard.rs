@@ -4,26 +4,42 @@
 //! guard cannot overflow.
 
 use super::code::{Rvalue, Step};
+use super::layout::require_heap;
 use super::values::Instance;
 use super::writer::Writer;
 use crate::int::{Atom, Cond, Poly, bounds};
 use crate::ir::Type;
 use crate::limits::PARAMETER_MAGNITUDE;
-use crate::model::{Model, Node, Reason};
+use crate::model::{Model, Node, Reason, Span, Storage};
 use crate::options::Options;
 use crate::refusal::{Refusal, Result};
 use crate::schedule::{LEAST_WORK, Role, Schedule, linear};
+use crate::target::Target;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 /// Fewer instances of the busiest statement do not repay the guard and the longer loop set-up.
 const LEAST_INSTANCES: i128 = 4096;
 const LEAST_INNER_LENGTH: i128 = 8;
+/// Sorting a row among the others takes a good part of the time of this many instances.
+const INSTANCES_PER_ROW: i128 = 256;
+/// What the guard notes of each row.
+pub const PIECE_BYTES: i128 = 24;
 
 pub struct Thresholds {
     /// The cheapest tests come first.
     pub nest: Vec<Cond>,
     pub threads: Cond,
+}
+
+fn pieces(model: &Model) -> Poly {
+    model.spans.iter().map(Span::pieces).sum()
+}
+
+/// The list of rows is freed before anything else is allocated, so it has the cap to itself.
+pub fn require_room_to_sort(model: &mut Model, target: &Target, options: &Options) -> Result<()> {
+    let bytes = pieces(model) * PIECE_BYTES;
+    if bytes.is_zero() { Ok(()) } else { require_heap(model, &bytes, target, options) }
 }
 
 /// The sizes below which the original loops, or a single thread, are faster.
@@ -71,6 +87,12 @@ pub fn thresholds(model: &mut Model, schedule: &Schedule, options: &Options) -> 
         Cond::at_most(work, product)
     };
     nest.push(at_least(LEAST_INSTANCES));
+    if !model.spans.is_empty() {
+        let instances = lengths
+            .iter()
+            .fold(Poly::from(1), |product, length| product * model.abbreviate(length.clone()));
+        nest.push(Cond::at_most(pieces(model) * INSTANCES_PER_ROW, instances));
+    }
     if nest.iter().any(|test| test.as_bool() == Some(false)) {
         return Err(Refusal::new(crate::refusal::Kind::NoGain, "the loops are too short to gain"));
     }
@@ -101,6 +123,14 @@ struct Progress {
 impl Writer<'_> {
     pub fn guard(&mut self, worthwhile: &[Cond], body: &[Step]) -> Result<Vec<Step>> {
         let mut used = params_in(&self.layout.heap_bytes);
+        for span in &self.model.spans {
+            used.extend(params_in([&span.bytes.low, &span.bytes.high]));
+            used.extend(span.rows.iter().flat_map(|rows| params_in([&rows.first, &rows.count])));
+        }
+        used.extend(self.model.arrays.iter().filter_map(|array| match &array.storage {
+            Storage::Memory(memory) => memory.table.map(|_| memory.bases[0]),
+            _ => None,
+        }));
         for step in body {
             step.walk(&mut |step| {
                 used.extend(params_in(step.polys().into_iter().map(|(poly, _)| poly)));
@@ -118,6 +148,9 @@ impl Writer<'_> {
                 writer.require(&requirement.condition, &requirement.reason, &mut progress)?;
             }
             used.iter().try_for_each(|&index| writer.bind(index, &mut progress))?;
+            if !writer.model.spans.is_empty() {
+                writer.push(Step::Separate(writer.model.spans.clone()));
+            }
             writer
                 .layout
                 .heap_bytes

@@ -102,6 +102,7 @@ impl Writer<'_> {
     pub fn run(&mut self, kernel: &Rc<Kernel>, last: &Poly, slice: &Slice) -> Result<()> {
         let (level, run) = self.loops.last().cloned().expect("inside the running loop");
         let tile = self.tile(kernel, &level.body, run)?;
+        self.jams |= kernel.lanes == 1;
         let full = self.full_tiles(&tile, &level.body, slice)?;
         let edge = self.edge(&tile, &level.body, slice)?;
         let one_step = |writer: &mut Self| writer.tree(&level.body, slice);
@@ -148,6 +149,9 @@ impl Writer<'_> {
         pieces.sort_by_key(|piece| {
             piece.clone().conjuncts().iter().filter(|part| matches!(part, Cond::Zero(_))).count()
         });
+        if pieces.is_empty() {
+            return slow(self);
+        }
         let mut reach = here.clone() - 1;
         for piece in pieces.into_iter().take(MOST_PIECES) {
             let (_, mut ends) = piece.bounds_on(&counter);
@@ -235,7 +239,7 @@ impl Writer<'_> {
         let (kernel, mut full) = (tile.kernel, Set::everything(0).params());
         for (statement, point) in kernel.main.iter().zip(&tile.points) {
             let mut inside = Vec::new();
-            for piece in slice.instances[statement].compute_divs().coalesce().pieces()? {
+            for piece in self.interior(*statement, slice).compute_divs().coalesce().pieces()? {
                 inside
                     .push(tile.throughout(&Cond::from_piece(&piece)?.map(&|poly| poly.at(point))));
             }
@@ -427,13 +431,23 @@ impl Writer<'_> {
                 .rev()
                 .step_by((tile.chunks() * crate::target::LINE_BYTES / bytes).max(1) as usize)
             {
-                let instance = tile.instance(position, row, chunk);
-                self.push(Step::Prefetch(self.address(
-                    instance.statement,
+                self.prefetch(
                     cell,
-                    instance.points.last().expect("a lane"),
-                )));
+                    &tile.instance(position, row, 0),
+                    &tile.instance(position, row, chunk),
+                );
             }
+        }
+    }
+
+    /// Prefetches the cell of the last lane of `ahead`, which need not exist, if it lies at a
+    /// constant distance from that of `now`. So no row pointer is loaded that the original does not.
+    pub fn prefetch(&mut self, cell: &Cell, now: &Instance, ahead: &Instance) {
+        let at = |point: &Vec<Poly>| self.address(now.statement, cell, point);
+        let (start, ahead) = (at(&now.points[0]), at(ahead.points.last().expect("a lane")));
+        let distance = (ahead.offset.clone() - &start.offset).as_constant();
+        if ahead.base == start.base && distance.is_some_and(|bytes| bytes != 0) {
+            self.push(Step::Prefetch(ahead));
         }
     }
 

@@ -39,7 +39,7 @@ pub struct Layout {
     /// With the stride of each subscript.
     arrays: BTreeMap<ArrayId, (Area, Vec<Poly>)>,
     pub panels: Vec<(Rc<Kernel>, Pack, Panels)>,
-    pub classes: u32,
+    classes: u32,
     /// The size of the heap block, if there is one.
     pub heap_bytes: Option<Poly>,
     pub thread_count: Option<Poly>,
@@ -109,7 +109,7 @@ impl Layout {
                 layout.classes += 1;
             }
         }
-        layout.require_heap(model, target, options)?;
+        layout.size_heap(model, target, options)?;
         Ok(layout)
     }
 
@@ -142,12 +142,7 @@ impl Layout {
         Area { base: Base::Heap, offset, per_thread }
     }
 
-    fn require_heap(
-        &mut self,
-        model: &mut Model,
-        target: &Target,
-        options: &Options,
-    ) -> Result<()> {
+    fn size_heap(&mut self, model: &mut Model, target: &Target, options: &Options) -> Result<()> {
         let (mut total, part) = self.thread_parts.clone();
         if !part.is_zero() {
             let node = model.nodes.add(Node::ThreadCount);
@@ -158,17 +153,7 @@ impl Layout {
         if total.is_zero() {
             return Ok(());
         }
-        let within_cap = Cond::at_most(&total, i128::from(options.max_bytes));
-        if !target.hosted {
-            return Err(Refusal::limit(
-                "the new loops need heap memory, which a freestanding build does not have",
-            ));
-        } else if options.max_bytes == 0 || within_cap.as_bool() == Some(false) {
-            return Err(Refusal::limit(
-                "the new loops need more extra memory than allowed; raise the option 'max-bytes'",
-            ));
-        }
-        model.require(within_cap, Reason::Memory);
+        require_heap(model, &total, target, options)?;
         self.heap_bytes = Some(total);
         Ok(())
     }
@@ -197,6 +182,27 @@ impl Layout {
     }
 }
 
+/// Refuses a block of `bytes` where there is no heap, and else requires it to be within the cap.
+pub fn require_heap(
+    model: &mut Model,
+    bytes: &Poly,
+    target: &Target,
+    options: &Options,
+) -> Result<()> {
+    let within_cap = Cond::at_most(bytes, i128::from(options.max_bytes));
+    if !target.hosted {
+        return Err(Refusal::limit(
+            "the new loops need heap memory, which a freestanding build does not have",
+        ));
+    } else if options.max_bytes == 0 || within_cap.as_bool() == Some(false) {
+        return Err(Refusal::limit(
+            "the new loops need more extra memory than allowed; raise the option 'max-bytes'",
+        ));
+    }
+    model.require(within_cap, Reason::Memory);
+    Ok(())
+}
+
 fn whole_lines(bytes: i128) -> i128 {
     (bytes + LINE_BYTES - 1) / LINE_BYTES * LINE_BYTES
 }
@@ -213,22 +219,27 @@ impl Writer<'_> {
         let class = cell.array.index() as u32;
         let axes = match &self.model.arrays[cell.array].storage {
             Storage::Memory(memory) => {
-                let (choice, subscripts) = cell.subscripts.split_at(memory.bases.len() - 1);
-                let mut base = Poly::param(memory.bases[0]);
-                if let [which] = choice {
-                    base = Poly::select(
+                let (choice, subscripts) =
+                    cell.subscripts.split_at(cell.subscripts.len() - memory.strides.len());
+                let pointer = |position: usize| Poly::param(memory.bases[position]);
+                let base = match (choice, memory.table) {
+                    ([row], Some(table)) => {
+                        Base::Row { table: memory.bases[0], entry: table.offset(row.at(point)) }
+                    }
+                    ([which], None) => Base::Pointer(Poly::select(
                         Cond::zero(which.at(point)),
-                        base,
-                        Poly::param(memory.bases[1]),
-                    );
-                }
+                        pointer(0),
+                        pointer(1),
+                    )),
+                    _ => Base::Pointer(pointer(0)),
+                };
                 let offset = subscripts
                     .iter()
                     .zip(&memory.strides)
                     .map(|(subscript, stride)| subscript.at(point) * stride)
                     .sum::<Poly>();
                 return Address {
-                    base: Base::Pointer(base),
+                    base,
                     offset: offset + &memory.shift,
                     align: cell.align,
                     class,

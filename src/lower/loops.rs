@@ -187,22 +187,49 @@ impl Writer<'_> {
 
     /// The statements of `leaves`, in the innermost loop `level` if there is one.
     fn scan(&mut self, level: Option<&Rc<Loop>>, leaves: &Tree, slice: &Slice) -> Result<()> {
-        let statements = leaves.statements();
-        let schedule = |(position, statement): (i128, &usize)| {
-            let time = [
-                level.map_or(Poly::default(), |level| level.row[statement].clone()),
-                position.into(),
-            ];
-            function(self.model.statements[*statement].depth(), &time)
-                .intersect_domain(&slice.instances[statement])
+        let stretches = level.map(|level| self.stretches(level, slice)).transpose()?.flatten();
+        let Some([before, middle, after]) = stretches else {
+            return self.scan_stretch(level, leaves, slice, false);
         };
-        let schedules: Vec<_> = (0..).zip(&statements).map(schedule).collect();
+        [(before, true), (middle, false), (after, true)]
+            .iter()
+            .try_for_each(|(part, at_border)| self.scan_stretch(level, leaves, part, *at_border))
+    }
+
+    /// A stretch `at_border` is short, so it gets little code and no vectors.
+    fn scan_stretch(
+        &mut self,
+        level: Option<&Rc<Loop>>,
+        leaves: &Tree,
+        slice: &Slice,
+        at_border: bool,
+    ) -> Result<()> {
+        let (mut statements, mut schedules) = (Vec::new(), Vec::new());
+        for (position, statement) in (0_i128..).zip(leaves.statements()) {
+            let row = level.map_or(Poly::default(), |level| level.row[&statement].clone());
+            let time = function(self.model.statements[statement].depth(), &[row, position.into()]);
+            let all = slice.instances[&statement].clone();
+            let parts = match self.borders.get(&statement) {
+                None => vec![(statement, all)],
+                Some(border) if at_border => vec![(border.statement, all)],
+                Some(border) => vec![
+                    (statement, self.interior(statement, slice)),
+                    (border.statement, all.subtract(&border.interior).coalesce()),
+                ],
+            };
+            for (doer, instances) in parts {
+                statements.push(doer);
+                schedules.push(time.intersect_domain(&instances));
+            }
+        }
         let kind = match level.map(|level| &level.role) {
-            Some(Role::Inner(carry)) => LoopKind::Inner { parallel: carry.is_parallel() },
+            Some(Role::Inner(carry)) if !at_border => {
+                LoopKind::Inner { parallel: carry.is_parallel() }
+            }
             _ => LoopKind::Final,
         };
-        let atomic =
-            statements.len() > 1 && (kind == LoopKind::Final || statements.len() > MOST_SEPARATED);
+        let count = leaves.statements().len();
+        let atomic = at_border || count > 1 && (kind == LoopKind::Final || count > MOST_SEPARATED);
         let vars = [self.new_var(), self.new_var()];
         let instances =
             Instances { schedules: &schedules, vars: &vars, context: &slice.context, atomic };

@@ -1,5 +1,6 @@
 //! From a checked schedule to the guard and the new loops.
 
+mod borders;
 mod code;
 mod coverage;
 mod edges;
@@ -13,15 +14,18 @@ mod values;
 mod writer;
 
 pub use code::{Address, Base, Code, LoopKind, Register, Rvalue, Shape, Step, Temp};
+pub use guard::PIECE_BYTES;
 pub use self_check::{Scan, SelfCheck};
 
 use crate::int::Atom;
 use crate::model::{ArrayId, Model};
 use crate::options::Options;
 use crate::refusal::{Refusal, Result};
-use crate::schedule::Schedule;
+use crate::schedule::{Schedule, inside};
 use crate::storage::Folding;
 use crate::target::Target;
+use borders::Border;
+use std::collections::BTreeMap;
 use writer::Writer;
 
 /// Adds to the model the parameters and requirements that the new code brings.
@@ -33,8 +37,18 @@ pub fn lower(
     options: &Options,
 ) -> Result<Code> {
     let layout = layout::Layout::new(model, &schedule.tree, foldings, target, options)?;
+    guard::require_room_to_sort(model, target, options)?;
     let worthwhile = guard::thresholds(model, schedule, options)?;
-    let mut writer = Writer::new(model, &layout, foldings, worthwhile.threads);
+    // Each statement is its interior from here on, and its whole self follows the others.
+    let (mut split, mut borders) = (inside(model, &schedule.interiors), BTreeMap::new());
+    for (&statement, interior) in &schedule.interiors {
+        let border =
+            Border { statement: split.statements.len(), interior: interior.instances.clone() };
+        borders.insert(statement, border);
+        split.statements.push(model.statements[statement].clone());
+    }
+    let mut writer = Writer::new(&split, &layout, foldings, worthwhile.threads);
+    writer.borders = borders;
     let (body, results) = writer.nest(&schedule.tree)?;
 
     writer.check_size()?;
@@ -59,5 +73,5 @@ pub fn lower(
         return Err(Refusal::limit("the bounds of the new loops might not fit 64 bits"));
     }
     let guard = writer.guard(&worthwhile.nest, &body)?;
-    Ok(Code { guard, body, results, classes: layout.classes, vector_bits: writer.vector_bits })
+    Ok(Code { guard, body, results, vector_bits: writer.vector_bits, jams: writer.jams })
 }

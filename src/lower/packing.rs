@@ -162,13 +162,8 @@ impl<'a> Writer<'a> {
         let [first, next] =
             [0, 2 * tile.chunks() - 1].map(|chunk| tile.instance(position, 0, chunk));
         for node in self.model.nodes.reachable([pack.node]) {
-            let Node::Read(cell) = self.model.nodes[node] else { continue };
-            let at =
-                |point: &Vec<Poly>| self.address(pack.statement, &self.model.nodes[cell], point);
-            let (start, ahead) = (at(&first.points[0]), at(next.points.last().expect("a lane")));
-            if (ahead.offset.clone() - &start.offset).as_constant().is_some_and(|bytes| bytes != 0)
-            {
-                self.push(Step::Prefetch(ahead));
+            if let Node::Read(cell) = self.model.nodes[node] {
+                self.prefetch(&self.model.nodes[cell], &first, &next);
             }
         }
     }

@@ -101,6 +101,11 @@ impl Writer<'_> {
                 return Err(Refusal::unsupported(format!(
                     "a subscript of '{name}' depends on data"
                 )));
+            } else if memory.table.is_some() {
+                let name = &array.name;
+                return Err(Refusal::unsupported(format!(
+                    "'{name}' is written through row pointers"
+                )));
             }
             written = written.union(&original.relation(statement, &access).range());
             let whole = cell.ty.bytes() == array.element_bytes;

@@ -1,5 +1,6 @@
 //! Collects steps, and numbers equal values alike within straight-line code.
 
+use super::borders::Border;
 use super::code::{Register, Rvalue, Shape, Step, Temp};
 use super::layout::Layout;
 use crate::int::{Atom, Cond, Poly};
@@ -8,7 +9,7 @@ use crate::model::{ArrayId, Model};
 use crate::refusal::{Result, at_most};
 use crate::schedule::Loop;
 use crate::storage::Folding;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 /// A scalar, or a vector with one lane per instance.
@@ -32,7 +33,9 @@ pub struct Writer<'a> {
     pub layout: &'a Layout,
     pub foldings: &'a [(ArrayId, Folding)],
     pub threads_worthwhile: Cond,
+    pub borders: BTreeMap<usize, Border>,
     pub vector_bits: u32,
+    pub jams: bool,
     /// The loops around the current step, with their variables.
     pub loops: Vec<(Rc<Loop>, u32)>,
     /// What memory is known to hold.
@@ -63,7 +66,9 @@ impl<'a> Writer<'a> {
             layout,
             foldings,
             threads_worthwhile,
+            borders: BTreeMap::new(),
             vector_bits: 0,
+            jams: false,
             loops: Vec::new(),
             known: Vec::new(),
             held: Vec::new(),

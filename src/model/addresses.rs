@@ -3,15 +3,22 @@
 use super::builder::Builder;
 use super::delinearize::{Shape, delinearize, is_linear};
 use super::integers::not_affine;
+use super::rows::{Entry, Table};
 use super::{ArrayId, Cell, Memory, Node, Storage};
 use crate::int::{Atom, Cond, Interval, Poly, bounds, gcd};
 use crate::ir::{Expr, ExprKind, IntOp, Kind, SiteId, Type, ValueId};
 use crate::isl::{Dim, Set};
-use crate::refusal::{Refusal, Result};
+use crate::refusal::{Kind as Cause, Refusal, Result};
 use std::collections::BTreeMap;
+
+const WANDERING: &str =
+    "an access goes through a pointer that changes in the nest; index one flat array instead";
 
 /// An access, and whether its source rather than its destination is meant.
 pub type Side = (ValueId, bool);
+
+/// The accesses to one array.
+type Members = Vec<(Side, Address)>;
 
 #[derive(Clone, Debug)]
 pub struct Address {
@@ -19,6 +26,8 @@ pub struct Address {
     pub base: Poly,
     /// In bytes; `None` if it depends on data.
     pub offset: Option<Poly>,
+    /// If set, `base` is a table, and `offset` counts from the pointer in this entry of it.
+    pub entry: Option<Entry>,
 }
 
 /// A `memset` or `memcpy` as a loop of its own over `count` elements.
@@ -54,7 +63,7 @@ impl Builder<'_, '_> {
         }
     }
 
-    fn type_of_access(&self, access: ValueId) -> Type {
+    pub fn type_of_access(&self, access: ValueId) -> Type {
         let value = &self.function.values[access];
         match value.kind {
             Kind::Load { .. } => value.ty,
@@ -110,16 +119,24 @@ impl Builder<'_, '_> {
             let plain = base.as_atom().is_some()
                 && is_linear(&offset)
                 && !offset.mentions(&|atom| builder.model.is_address(atom));
-            if plain { Ok(Address { base, offset: Some(offset) }) } else { Err(not_affine()) }
+            if plain {
+                Ok(Address { base, offset: Some(offset), entry: None })
+            } else {
+                Err(not_affine())
+            }
         })?;
         if affine.is_ok() {
             return Ok(affine);
         }
         self.attempt(|builder| match evolution.base() {
             Some(base) if builder.is_invariant(base) => {
-                Ok(Address { base: builder.opaque(&Expr::new(Type::Pointer, ExprKind::Value(base)))?.poly, offset: None })
+                let base = builder.opaque(&Expr::new(Type::Pointer, ExprKind::Value(base)))?.poly;
+                Ok(Address { base, offset: None, entry: None })
             }
-            _ => Err(Refusal::unsupported("an access goes through a pointer that changes in the nest; index one flat array instead")),
+            _ => builder.locate_in_row(&evolution, site).map_err(|cause| match cause.kind {
+                Cause::Unsupported => Refusal::unsupported(WANDERING),
+                _ => cause,
+            }),
         })
     }
 
@@ -177,7 +194,7 @@ impl Builder<'_, '_> {
 
     /// The addresses that `write` covers in `domain`, if they are known.
     pub fn bytes_written(&mut self, write: ValueId, domain: &Set) -> Result<Option<Interval>> {
-        let Some(Ok(Address { base, offset: Some(offset) })) =
+        let Some(Ok(Address { base, offset: Some(offset), entry: None })) =
             self.addresses.get(&(write, false)).cloned()
         else {
             return Ok(None);
@@ -189,7 +206,7 @@ impl Builder<'_, '_> {
 
     pub fn form_arrays(&mut self) -> Result<Cells> {
         let mut cells = Cells::new();
-        let mut groups: Vec<(Vec<u32>, Vec<_>)> = Vec::new();
+        let mut groups: Vec<(Vec<u32>, Members)> = Vec::new();
         let mut located: Vec<_> = self
             .addresses
             .clone()
@@ -213,8 +230,10 @@ impl Builder<'_, '_> {
                     .map(|offset| offset.with(&Atom::Param(whole), &(Poly::param(part) * factor)));
             }
             let bases = address.bases();
-            match groups.iter_mut().find(|(known, _)| bases.iter().any(|base| known.contains(base)))
-            {
+            match groups.iter_mut().find(|(known, members)| {
+                members[0].1.entry.is_some() == address.entry.is_some()
+                    && bases.iter().any(|base| known.contains(base))
+            }) {
                 Some((known, members)) if bases.iter().all(|base| known.contains(base)) => {
                     members.push((side, address))
                 }
@@ -227,6 +246,8 @@ impl Builder<'_, '_> {
                 None => groups.push((bases, vec![(side, address)])),
             }
         }
+        // Rows come first and take the user's name; their table is seldom heard of again.
+        groups.sort_by_key(|(_, members)| members[0].1.entry.is_none());
         for (bases, members) in groups {
             self.form_array(bases, &members, &mut cells)?;
         }
@@ -263,9 +284,11 @@ impl Builder<'_, '_> {
             self.in_descriptor_order(shape.ok_or_else(unknown)?);
         let names: Vec<_> =
             bases.iter().map(|&base| self.model.params[base as usize].name.clone()).collect();
-        let (element, rank) =
-            (strides[strides.len() - 1].constant(), strides.len() + bases.len() - 1);
-        let memory = Memory { bases: bases.clone(), shift, strides, extent: None, dead: false };
+        let table = Table::of(members.iter().filter_map(|(_, address)| address.entry.as_ref()));
+        let element = strides[strides.len() - 1].constant();
+        let rank = strides.len() + usize::from(bases.len() > 1 || table.is_some());
+        let memory =
+            Memory { bases: bases.clone(), table, shift, strides, extent: None, dead: false };
         let array: ArrayId =
             self.model.add_array(&names.join("/"), element, rank, Storage::Memory(memory));
         let mut rows = subscripts.into_iter();
@@ -284,6 +307,8 @@ impl Builder<'_, '_> {
                         .with(&Atom::Param(first), &0.into())
                         .with(&Atom::Param(second), &1.into());
                     subscripts.insert(0, as_parity(which));
+                } else if let Some((table, entry)) = table.zip(address.entry.as_ref()) {
+                    subscripts.insert(0, table.row(entry));
                 }
             }
             let align = match self.function.values[side.0].kind {

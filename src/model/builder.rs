@@ -58,6 +58,7 @@ pub fn build<'a>(
         statements: Vec::new(),
         context: Set::everything(0).params(),
         requirements: Vec::new(),
+        spans: Vec::new(),
         results: Vec::new(),
         reloads_sizes: false,
         marked_locals: Vec::new(),

@@ -12,7 +12,7 @@ use crate::int::{Atom, Cond, Poly};
 use crate::ir::{Branch, ExprKind, Graph, Kind, LoopId, Op, SiteId, Type, ValueId};
 use crate::isl::{Dim, Map, Set};
 use crate::limits;
-use crate::refusal::{Refusal, Result, at_most};
+use crate::refusal::{Kind as Cause, Refusal, Result, at_most};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
@@ -327,7 +327,13 @@ impl Builder<'_, '_> {
                 && !self.control.checked.contains(&phi)
         }) {
             self.control.checked.insert(phi);
-            self.check_steady_phi(phi)?;
+            self.check_steady_phi(phi).map_err(|cause| match cause.kind {
+                Cause::Unsupported if cause.at.is_none() => self.blame(
+                    Refusal::unsupported("a counter or a size changes unevenly in a loop; compute it from the loop's counter"),
+                    header,
+                ),
+                _ => cause,
+            })?;
         }
         let mut stops = Set::nothing(depth);
         for &from in &inside {

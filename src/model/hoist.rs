@@ -98,7 +98,7 @@ impl Builder<'_, '_> {
         self.evolution(self.function.pointer(access)?, self.graph.place(access)?.site).base()
     }
 
-    fn writes_in_region(&self) -> Vec<ValueId> {
+    pub fn writes_in_region(&self) -> Vec<ValueId> {
         let values = self.graph.ids().flat_map(|site| self.graph.values(site)).copied();
         values.filter(|&value| self.function.writes(value)).collect()
     }

@@ -11,6 +11,7 @@ use crate::int::{Atom, Cond, Poly};
 use crate::ir::{Expr, ExprKind, Graph, IntOp, Kind, LoopId, Op, SiteId, Type, ValueId};
 use crate::isl::spend;
 use crate::refusal::{Refusal, Result};
+use std::rc::Rc;
 
 /// Below this width, wrapping is likely to be meant and is modelled exactly.
 pub const NARROW_BITS: u32 = 16;
@@ -69,8 +70,7 @@ impl Builder<'_, '_> {
                 if self.is_invariant_expr(expr) && !self.sees_through(*op, expr, &operands[0])? {
                     return self.opaque(expr);
                 }
-                let operands = operands.iter().map(|operand| self.integer_of(operand, site));
-                let operands = operands.collect::<Result<Vec<_>>>()?;
+                let operands = self.operands_of(*op, operands, site)?;
                 self.apply(*op, &operands, expr.no_signed_wrap, site)?
             }
         };
@@ -82,6 +82,66 @@ impl Builder<'_, '_> {
             false if self.is_invariant_expr(expr) => self.opaque(expr),
             false => Err(not_affine()),
         }
+    }
+
+    /// ScalarEvolution writes `x % n` with `x / n * n`, which is affine only as one operand.
+    fn operands_of(
+        &mut self,
+        op: IntOp,
+        operands: &[Rc<Expr>],
+        site: SiteId,
+    ) -> Result<Vec<Integer>> {
+        let (mut left, mut found) = (operands.to_vec(), Vec::new());
+        for operand in operands.iter().filter(|_| op == IntOp::Mul) {
+            if let ExprKind::Apply(IntOp::Divide { signed }, parts) = &operand.kind
+                && !matches!(parts[1].kind, ExprKind::Constant(_))
+                && !self.is_invariant_expr(operand)
+                && let Some(divisor) = left.iter().position(|each| *each == parts[1])
+                && left.contains(operand)
+            {
+                left.remove(divisor);
+                left.remove(left.iter().position(|each| each == operand).ok_or_else(not_affine)?);
+                let parts = self.operands_of(IntOp::Add, parts, site)?;
+                let (rest, _) =
+                    self.apply(IntOp::Remainder { signed: *signed }, &parts, false, site)?;
+                found.push(Integer {
+                    poly: parts[0].poly.clone() - rest,
+                    exact: false,
+                    ..parts[0]
+                });
+            }
+        }
+        for operand in left {
+            found.push(self.integer_of(&operand, site)?);
+        }
+        Ok(found)
+    }
+
+    /// The remainder of a neighbour's position by the size of a periodic grid, as in `(i + 1) % n`
+    /// and `(i + d + n) % n`. The guard shows that it wraps at most once either way.
+    fn periodic(&mut self, dividend: &Poly, size: &Poly, site: SiteId) -> Result<Poly> {
+        let terms = |poly: &Poly| poly.without_constant().terms().count();
+        let is_lifted = terms(&(dividend.clone() - size)) < terms(dividend);
+        let position = if is_lifted { dividend.clone() - size } else { dividend.clone() };
+        let steps_by_one = position.without_constant().terms().all(|(_, factor)| factor.abs() == 1);
+        // A plain `i % n` is a ring or a repeated pattern, which wraps many times.
+        let is_neighbour = steps_by_one && (is_lifted || position.as_atom().is_none());
+        if !(is_neighbour && dividend.is_affine() && size.is_affine()) || size.varies() {
+            return Err(not_affine());
+        }
+        let range = [
+            Cond::at_most(0, dividend),
+            Cond::less(&position, size.clone() * 2),
+            Cond::less(0, size),
+        ];
+        self.demand(site, Demand::Holds(Cond::all(range)), Reason::WrapsOnce);
+        let after =
+            Poly::select(Cond::less(&position, size), position.clone(), position.clone() - size);
+        Ok(Poly::select(
+            Cond::any([Cond::at_most(0, &position), (!is_lifted).into()]),
+            after,
+            position + size,
+        ))
     }
 
     /// Whether an operation on invariant operands is modelled, rather than taken as a parameter.
@@ -165,6 +225,9 @@ impl Builder<'_, '_> {
             IntOp::Max { signed } => (Poly::max(values(signed)), signed),
             IntOp::Divide { signed } | IntOp::Remainder { signed } => {
                 let [dividend, divisor] = &values(signed)[..] else { return Err(not_affine()) };
+                if matches!(op, IntOp::Remainder { .. }) && divisor.as_constant().is_none() {
+                    return Ok((self.periodic(dividend, divisor, site)?, signed));
+                }
                 let divisor = divisor
                     .as_constant()
                     .filter(|divisor| (1..=LARGEST_FACTOR).contains(&divisor.abs()));

@@ -13,6 +13,7 @@ mod integers;
 mod node;
 mod obligations;
 mod phis;
+mod rows;
 mod separation;
 mod statements;
 mod words;
@@ -21,6 +22,7 @@ pub use accesses::{Access, Mode};
 pub use builder::build;
 pub use delinearize::divide;
 pub use node::{Cell, CellId, Node, NodeId, Nodes};
+pub use rows::{Span, Table};
 
 use crate::int::{Atom, Cond, Interval, Poly};
 use crate::ir::{Function, LoopId, Type, ValueId};
@@ -48,10 +50,12 @@ pub enum Reason {
     UsualPath,
     NonNegative,
     NoWrap,
+    WrapsOnce,
     Divisible,
     Loaded,
     InRow(String),
     Disjoint(String, String),
+    RowsApart,
     Memory,
 }
 
@@ -63,6 +67,8 @@ impl std::fmt::Display for Reason {
             Reason::UsualPath => write!(out, "no loop is skipped and no check leaves the nest"),
             Reason::NonNegative => write!(out, "unsigned values stay below the sign bit"),
             Reason::NoWrap => write!(out, "no index computation wraps"),
+            Reason::WrapsOnce => write!(out, "periodic subscripts wrap at most once"),
+            Reason::RowsApart => write!(out, "written rows overlap nothing"),
             Reason::Divisible => write!(out, "strides are whole elements"),
             Reason::Loaded => {
                 write!(out, "sizes and pointers can be loaded ahead and do not change")
@@ -86,6 +92,8 @@ pub struct Requirement {
 pub struct Memory {
     /// The pointer parameters. With two, an extra first subscript chooses between them.
     pub bases: Vec<u32>,
+    /// If the base is a table of row pointers, an extra first subscript chooses the row.
+    pub table: Option<Table>,
     pub shift: Poly,
     /// In bytes; the last is the element size.
     pub strides: Vec<Poly>,
@@ -145,7 +153,7 @@ pub struct Array {
 }
 
 /// A store of `value`, in the instances where `only` holds and `when` is true.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Effect {
     pub cell: CellId,
     pub value: NodeId,
@@ -182,6 +190,8 @@ pub struct Model<'a> {
     /// What the requirements imply for the parameters, as far as that is convex.
     pub context: Set,
     pub requirements: Vec<Requirement>,
+    /// What the guard has to show apart; only where there are rows, and something is written.
+    pub spans: Vec<Span>,
     /// The values used after the region, and the scalars that end up holding them.
     pub results: Vec<(ValueId, CellId)>,
     /// Whether the original reloads sizes or pointers inside its loops.

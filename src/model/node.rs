@@ -180,29 +180,34 @@ impl Nodes {
         }
     }
 
+    /// The operation `id` on other operands.
+    pub fn with_operands(&mut self, id: NodeId, operands: Vec<NodeId>) -> NodeId {
+        let node = match self[id].clone() {
+            Node::Read(cell) => Node::Read(
+                self.cell(Cell { pointer: operands.first().copied(), ..self[cell].clone() }),
+            ),
+            Node::Int(op, ty, _) => Node::Int(op, ty, operands),
+            Node::Copy(value, _) => Node::Copy(value, operands),
+            Node::Root(value, _) => Node::Root(value, operands[0]),
+            Node::Reinterpret(_, ty) => Node::Reinterpret(operands[0], ty),
+            Node::Gate(..) => Node::Gate(operands[0], operands[1], operands[2]),
+            leaf => leaf,
+        };
+        self.add(node)
+    }
+
     /// `root` with each read replaced by what `replacement` gives for its cell.
     pub fn rewrite(&mut self, root: NodeId, replacement: &HashMap<CellId, NodeId>) -> NodeId {
         let mut new = HashMap::new();
         for id in self.reachable([root]) {
-            let each = |operands: &[NodeId]| operands.iter().map(|operand| new[operand]).collect();
-            let node = match self[id].clone() {
-                Node::Read(cell) if replacement.contains_key(&cell) => {
-                    self[replacement[&cell]].clone()
+            let node = match self[id] {
+                Node::Read(cell) if replacement.contains_key(&cell) => replacement[&cell],
+                _ => {
+                    let operands = self.operands(id).iter().map(|operand| new[operand]).collect();
+                    self.with_operands(id, operands)
                 }
-                Node::Read(cell) => {
-                    let pointer = self[cell].pointer.map(|pointer| new[&pointer]);
-                    Node::Read(self.cell(Cell { pointer, ..self[cell].clone() }))
-                }
-                Node::Int(op, ty, operands) => Node::Int(op, ty, each(&operands)),
-                Node::Copy(value, operands) => Node::Copy(value, each(&operands)),
-                Node::Root(value, operand) => Node::Root(value, new[&operand]),
-                Node::Reinterpret(operand, ty) => Node::Reinterpret(new[&operand], ty),
-                Node::Gate(test, then, otherwise) => {
-                    Node::Gate(new[&test], new[&then], new[&otherwise])
-                }
-                leaf => leaf,
             };
-            new.insert(id, self.add(node));
+            new.insert(id, node);
         }
         new[&root]
     }

@@ -203,6 +203,22 @@ mod tests {
     use proptest::prelude::*;
 
     proptest! {
+        /// A clamped, mirrored or wrapped row number is known to be no less than it can be.
+        #[test]
+        fn border_subscripts_keep_their_sign(shift in -3_i128..4, edge in -2_i128..3, high in 6_i128..9) {
+            let (place, n) = (Poly::iter(0) + shift, Poly::from(high + 1));
+            let rows = [
+                place.clone() - Poly::min([place.clone(), edge.into()]),
+                Poly::select(Cond::less(&place, 0), -place.clone(), place.clone()),
+                Poly::select(Cond::less(&place, 0), place.clone() + &n, place.clone()),
+            ];
+            for row in rows {
+                let range = Interval::of(&(row.clone() * Poly::param(0)), &[Interval { low: 0.into(), high: high.into() }]);
+                let [least, most] = [range.low, range.high].map(|end| end.with(&Atom::Param(0), &5.into()).constant());
+                prop_assert!(least >= 0);
+                prop_assert!((0..=high).all(|at| (least..=most).contains(&(5 * row.at(&[at.into()]).constant()))));
+            }
+        }
         /// The guard's verdict on a box is exact for `a*i*n + b*j + c`, and safe with a product or a quotient.
         #[test]
         fn box_conditions_are_safe(

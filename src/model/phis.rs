@@ -13,8 +13,9 @@ impl Builder<'_, '_> {
         let own = self.graph.place(id).ok_or_else(not_affine)?.site;
         if let [(_, only)] = self.graph.incoming(id)[..] {
             return self.integer(only, site);
-        } else if self.graph.headed_by(own).is_some() && self.is_reloaded(id, &mut Vec::new()) {
-            return self.steady_phi(id, own);
+        } else if self.is_reloaded(id, &mut Vec::new()) {
+            let is_header = self.graph.headed_by(own).is_some();
+            return if is_header { self.steady_phi(id, own) } else { self.joined(id, own) };
         } else if self.graph.common_depth(own, site) < self.graph.depth(own) {
             return Err(not_affine());
         }

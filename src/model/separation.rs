@@ -14,11 +14,11 @@ use crate::refusal::{Refusal, Result};
 const LARGEST_TABLE_BYTES: i128 = 1 << 24;
 
 /// Memory that the nest or its guard touches.
-struct Footprint {
-    name: String,
-    written: bool,
+pub struct Footprint {
+    pub name: String,
+    pub written: bool,
     /// `None` if there is no telling.
-    addresses: Option<Interval>,
+    pub addresses: Option<Interval>,
     /// The accesses with their base pointers, for alias analysis; none if it may not be asked.
     accesses: Vec<(ValueId, ValueId)>,
     is_array: bool,
@@ -30,6 +30,12 @@ fn rows_fit(strides: &[Poly], lengths: &[Poly]) -> Cond {
         (1..strides.len())
             .map(|dim| Cond::at_most(strides[dim].clone() * &lengths[dim], &strides[dim - 1])),
     )
+}
+
+fn errno_in(array: &str) -> Refusal {
+    Refusal::unsupported(format!(
+        "a math call may set errno, which '{array}' may point to; compile with -fno-math-errno"
+    ))
 }
 
 impl Builder<'_, '_> {
@@ -54,6 +60,7 @@ impl Builder<'_, '_> {
                 self.separate(b, a)?;
             }
         }
+        self.span_others(&footprints)?;
         self.separate_errno(&footprints)
     }
 
@@ -62,28 +69,19 @@ impl Builder<'_, '_> {
         values.any(|&value| matches!(self.function.values[value].kind, Kind::SetsErrno { .. }))
     }
 
+    fn may_be_errno(&self, access: ValueId) -> bool {
+        !matches!(self.type_of_access(access), Type::Float { .. } | Type::Pointer)
+            || self.sweeps.contains_key(&access)
+    }
+
     /// Math functions write errno, so nothing that the nest accesses as an integer may be errno.
     fn separate_errno(&mut self, footprints: &[Footprint]) -> Result<()> {
-        let is_integer = |&(access, _): &(ValueId, ValueId)| {
-            let value = &self.function.values[access];
-            let ty = if matches!(value.kind, Kind::Store { .. }) {
-                self.function.values[value.operands[0]].ty
-            } else {
-                value.ty
-            };
-            !matches!(ty, Type::Float { .. } | Type::Pointer)
+        let is_suspect = |each: &&Footprint| {
+            self.sets_errno() && each.accesses.iter().any(|(access, _)| self.may_be_errno(*access))
         };
-        for footprint in footprints
-            .iter()
-            .filter(|each| self.sets_errno() && each.accesses.iter().any(is_integer))
-            .collect::<Vec<_>>()
-        {
+        for footprint in footprints.iter().filter(is_suspect).collect::<Vec<_>>() {
             let (Some(addresses), true) = (&footprint.addresses, self.target.locates_errno) else {
-                let message = format!(
-                    "a math call may set errno, which '{}' may point to; compile with -fno-math-errno",
-                    footprint.name
-                );
-                return Err(Refusal::unsupported(message));
+                return Err(errno_in(&footprint.name));
             };
             let node = self.model.nodes.add(Node::ErrnoAddress);
             let errno = Poly::param(self.model.param(node, Type::Pointer, |_| "&errno".into()));
@@ -113,7 +111,7 @@ impl Builder<'_, '_> {
         self.require_possible(apart(first, second), reason)
     }
 
-    fn require_possible(&mut self, condition: Cond, reason: Reason) -> Result<()> {
+    pub fn require_possible(&mut self, condition: Cond, reason: Reason) -> Result<()> {
         let addresses = condition.mentions(&|atom| self.model.is_address(atom));
         if !addresses
             && condition.is_affine()
@@ -175,6 +173,17 @@ impl Builder<'_, '_> {
         let own = cells.iter().filter_map(|(side, cell)| {
             Some((*side, cell.as_ref().ok().filter(|(cell, _)| cell.array == array)?))
         });
+        if memory.table.is_some() {
+            let sides: Vec<_> = own.map(|(side, _)| side).collect();
+            if self.sets_errno() && sides.iter().any(|side| self.may_be_errno(side.0)) {
+                return Err(errno_in(&name));
+            }
+            for bytes in offsets {
+                let bytes = self.model.abbreviate_ends(bytes);
+                self.span_rows(array, &sides, bytes, written)?;
+            }
+            return Ok(Vec::new());
+        }
         let (mut accesses, mut bounded) = (Vec::new(), true);
         for (side, (cell, affine)) in own {
             let pointer = self.pointer_of(side);

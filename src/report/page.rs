@@ -53,6 +53,9 @@ fn guard(model: &Model, code: &Code) -> Vec<Value> {
             Step::Require { condition, reason, .. } if reason == wanted => {
                 Some(condition.text(&|atom| model.name(atom)))
             }
+            Step::Separate(_) if *wanted == Reason::RowsApart => {
+                Some("sorted by address, no written row or array meets another".into())
+            }
             _ => None,
         };
         code.guard.iter().filter_map(test).collect::<Vec<_>>()

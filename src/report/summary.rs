@@ -97,7 +97,9 @@ impl Model<'_> {
                     (length, rest) if rest.is_zero() => text(&length),
                     _ => format!("({})/({})", text(&pair[0]), text(&pair[1])),
                 };
-                let choice = (memory.bases.len() > 1).then(|| "2".to_string());
+                let choice = (memory.bases.len() > 1)
+                    .then(|| "2".to_string())
+                    .or(memory.table.map(|_| "*".into()));
                 choice
                     .into_iter()
                     .chain(["*".into()])
@@ -207,7 +209,7 @@ fn storage_changes(model: &Model) -> Vec<String> {
     model.array_ids().filter_map(change).collect()
 }
 
-/// Overlaps and small sizes. The other checks fail only for programs at the edge of their types.
+/// Overlaps, periods and small sizes. The other checks fail only for programs at the edge of their types.
 fn conditions(reasons: &[Reason]) -> Vec<String> {
     let apart = reasons.iter().flat_map(|reason| match reason {
         Reason::Disjoint(a, b) => vec![format!("'{a}'"), format!("'{b}'")],
@@ -219,7 +221,9 @@ fn conditions(reasons: &[Reason]) -> Vec<String> {
         names => Some(format!("{} do not overlap where written", listed(names))),
     };
     let large = reasons.contains(&Reason::Worthwhile).then(|| "the sizes are large enough".into());
-    large.into_iter().chain(overlap).collect()
+    let special =
+        reasons.iter().filter(|reason| matches!(reason, Reason::RowsApart | Reason::WrapsOnce));
+    large.into_iter().chain(overlap).chain(special.map(Reason::to_string)).collect()
 }
 
 impl Summary {
@@ -245,10 +249,14 @@ impl Summary {
             fused |= distinct(moving.map(|level| format!("{:?}", level.row[a]))).len() > common;
             distributed |= shared.iter().filter(|level| level.tile == 1).count() < common;
         }
-        let shape = [(distributed, "distributed the statements"), (fused, "fused loops")]
-            .into_iter()
-            .filter(|(done, _)| *done)
-            .map(|(_, words)| words.to_string());
+        let shape = [
+            (distributed, "distributed the statements"),
+            (fused, "fused loops"),
+            (!schedule.interiors.is_empty(), "split off the borders"),
+        ]
+        .into_iter()
+        .filter(|(done, _)| *done)
+        .map(|(_, words)| words.to_string());
         let busy = paths
             .iter()
             .filter(|(own, _)| *own == schedule.busiest || model.source_depth(*own) == deepest);

@@ -186,10 +186,12 @@ impl Search<'_> {
     ) -> Result<Option<(f64, Kernel)>> {
         let (model, target, costs) = (self.costs.model, self.costs.target, self.costs);
         let fixed = prefix.fixed();
-        let bytes = main
-            .iter()
-            .map(|&each| costs.profiles[each].element_bytes.filter(|_| costs.profiles[each].widens))
-            .collect::<Option<Vec<_>>>();
+        // Lanes cannot branch, and the branches of jammed rows would defeat the predictor.
+        if main.iter().any(|&each| !costs.profiles[each].branch_free) {
+            return Ok(None);
+        }
+        let bytes =
+            main.iter().map(|&each| costs.profiles[each].element_bytes).collect::<Option<Vec<_>>>();
         let bytes = bytes.and_then(|all| all.into_iter().max());
         let lanes = if assignment.lanes.is_some() {
             bytes.map_or(0, |bytes| target.vector_bytes / bytes)
@@ -273,7 +275,9 @@ impl Search<'_> {
         if let Some(row) = assignment.lanes
             && self.graph.carry(main, &others(row), row)? != Carry::Nothing
         {
-            kernel.sparse = self.graph.carries_sparsely(main, &others(row), row)?;
+            let collides =
+                touches(&|touch, axes| touch.writes && touch.stride(&axes.lanes.0) == Stride::None);
+            kernel.sparse = !collides && self.graph.carries_sparsely(main, &others(row), row)?;
             if !kernel.sparse {
                 return Ok(None);
             }

@@ -6,6 +6,7 @@ mod cost;
 mod fusion;
 mod graph;
 mod innermost;
+mod interior;
 mod packs;
 mod profile;
 mod search;
@@ -13,6 +14,7 @@ mod threads;
 mod tree;
 
 pub use basis::{directions, linear};
+pub use interior::{Interiors, inside};
 pub use profile::is_speculatable;
 pub use threads::LEAST_WORK;
 pub use tree::{Carry, Kernel, Loop, Pack, Role, Row, Tree};
@@ -32,6 +34,7 @@ const LEAST_GAIN: f64 = 1.2;
 
 pub struct Schedule {
     pub tree: Tree,
+    pub interiors: Interiors,
     /// Per array, the subscript that the busiest statement runs along.
     pub contiguous: Vec<Option<usize>>,
     /// The statement with the most instances.
@@ -51,19 +54,27 @@ pub fn room(target: &Target, options: &Options) -> i128 {
 
 /// The best schedule that the cost model knows. Unless `thorough`, it has no tiles.
 pub fn choose(
-    model: &Model,
+    whole: &mut Model,
     dependences: &[Dependence],
     target: &Target,
     options: &Options,
     thorough: bool,
 ) -> Result<Schedule> {
-    let costs =
-        Estimator::new(model, target, profile::profiles(model)?, room(target, options) as f64);
+    let interiors = if thorough { interior::interiors(whole)? } else { Interiors::new() };
+    let (model, room) = (&inside(whole, &interiors), room(target, options) as f64);
+    let costs = Estimator::new(model, target, profile::profiles(model)?, room);
     let mut search =
         Search::new(&costs, graph::Graph::new(model, dependences), thorough, options.parallel);
     let (all, top) = (Vec::from_iter(0..model.statements.len()), Prefix::default());
     let written = search.as_written(&all, &top, 0)?;
-    let before = costs.cycles(&written, true);
+    let before = if interiors.is_empty() {
+        costs.cycles(&written, true)
+    } else {
+        // Tests for the border keep the host from writing useful vector code.
+        let mut profiles = profile::profiles(whole)?;
+        interiors.keys().for_each(|&statement| profiles[statement].element_bytes = None);
+        Estimator::new(whole, target, profiles, room).cycles(&written, true)
+    };
     let mut tree = search.plan(&all, &top, &[], Fusion::Shared)?;
     if costs.cycles(&written, false) <= costs.cycles(&tree, false) {
         tree = written;
@@ -108,7 +119,7 @@ pub fn choose(
             "the loops are in a good order already; no other is expected to be faster",
         ));
     }
-    Ok(Schedule { tree, contiguous, busiest, gain })
+    Ok(Schedule { tree, interiors, contiguous, busiest, gain })
 }
 
 /// `tree` with every cache tile of one size. Tiles of the same band keep any size legal.

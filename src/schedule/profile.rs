@@ -56,8 +56,8 @@ pub struct Profile {
     pub nodes: Vec<NodeId>,
     /// The bytes of the widest element, if the host's vectorizer can handle the statement.
     pub element_bytes: Option<i128>,
-    /// Whether it can be written as vector code without branches.
-    pub widens: bool,
+    /// Whether it can be written without branches.
+    pub branch_free: bool,
 }
 
 /// The number of values that the last dimension takes at most, for fixed outer ones and parameters.
@@ -267,7 +267,7 @@ impl Profile {
             instances: 1.0,
             touches,
             element_bytes: widest.filter(|_| vectorizes),
-            widens: vectorizes && is_branch_free(model, index),
+            branch_free: is_branch_free(model, index),
             nodes,
         }
     }

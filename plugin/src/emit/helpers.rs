@@ -8,7 +8,11 @@ impl<'a> Emitter<'a> {
     /// An emitter for a new function with one argument, which `capture` provides.
     pub fn helper(&self, role: &str) -> Emitter<'a> {
         let name = format!("{}.{role}", self.nest.lifted.unit.function.name());
-        let function = self.builder.helper(&name, &[self.builder.pointer()]);
+        let function = self.builder.helper(&name, self.builder.void(), &[self.builder.pointer()]);
+        crate::machine::avoid_gathers(function);
+        if self.nest.plan.code.jams {
+            function.set_setting("orthant-branchless", "");
+        }
         self.nest.helpers.borrow_mut().push(function);
         let mut helper = Emitter::new(self.nest, function);
         helper.temps = self.temps.clone();
@@ -22,7 +26,6 @@ impl<'a> Emitter<'a> {
     pub fn outlined_loops(&mut self) -> Vec<(ValueId, Value)> {
         let mut inner = self.helper("orthant");
         let function = inner.builder.function;
-        crate::machine::avoid_gathers(function);
         let mut slots = Vec::new();
         for (value, result) in inner.loops() {
             let slot = self.builder.variable(result.ty(), None);

@@ -12,6 +12,9 @@ use std::collections::{BTreeMap, BTreeSet};
 /// Per alias class: its scope, and the scopes of all the others.
 pub type Scopes = BTreeMap<u32, [Metadata; 2]>;
 
+/// The alias class of the tables of row pointers.
+const TABLES: u32 = u32::MAX - 1;
+
 impl Emitter<'_> {
     /// Declares the alias scopes and starts the life of the stack areas that threads share.
     pub fn open_memory(&mut self) {
@@ -25,6 +28,7 @@ impl Emitter<'_> {
                     areas.insert(index, bytes);
                 }
                 classes.insert(address.class);
+                classes.extend(matches!(address.base, Base::Row { .. }).then_some(TABLES));
             }
         });
         let builder = &self.builder;
@@ -65,11 +69,17 @@ impl Emitter<'_> {
         )
     }
 
-    pub fn allocate(&mut self, bytes: &Poly) {
-        let size = self.index(&(bytes.clone() + (LINE_BYTES - 1)));
+    /// A block from the heap; if there is none, the original loops run.
+    pub fn require_memory(&mut self, size: Value) -> Value {
         let block = self.keeping_errno(|own| own.call("malloc", own.builder.pointer(), &[size]));
         let allocated = self.builder.compare(Predicate::LLVMIntNE, block, block.ty().zero());
         self.require(allocated, &Reason::Memory);
+        block
+    }
+
+    pub fn allocate(&mut self, bytes: &Poly) {
+        let size = self.index(&(bytes.clone() + (LINE_BYTES - 1)));
+        let block = self.require_memory(size);
         let (builder, word) = (&self.builder, size.ty());
         let negated = builder.binary(
             Opcode::LLVMSub,
@@ -96,10 +106,27 @@ impl Emitter<'_> {
         }
     }
 
+    pub fn table_entry(&mut self, table: u32, offset: &Poly) -> Value {
+        let base = Base::Pointer(Poly::param(table));
+        self.pointer(&Address {
+            base,
+            offset: offset.clone(),
+            align: 1,
+            class: TABLES,
+            independent: true,
+        })
+    }
+
     /// Adds the terms of outer loops first and the constant last, as address modes want it.
     fn pointer(&mut self, address: &Address) -> Value {
         let mut pointer = match address.base {
             Base::Pointer(ref pointer) => self.base_pointer(pointer),
+            Base::Row { table, ref entry } => {
+                let entry = self.table_entry(table, entry);
+                let row = self.builder.load(self.builder.pointer(), entry, Some(1));
+                self.tag(row, &Address { class: TABLES, independent: true, ..address.clone() });
+                row
+            }
             Base::Computed(temp) => self.temps[&temp],
             Base::Heap => self.nest.heap.get().expect("the guard has allocated it").1,
             Base::Stack { index, per_thread: false, .. } => self.nest.shared_stack.borrow()[&index],

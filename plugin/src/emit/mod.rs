@@ -4,6 +4,7 @@ mod arithmetic;
 mod helpers;
 mod memory;
 mod profile;
+mod rows;
 mod runtime;
 mod self_check;
 mod steps;

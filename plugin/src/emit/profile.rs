@@ -85,7 +85,7 @@ impl Emitter<'_> {
     /// Adds the destructor that prints the counters, unless the nest was never reached.
     pub fn print_profile_at_exit(&self) {
         let Some(profile) = &self.nest.profile else { return };
-        let printer = self.builder.helper("orthant.profile", &[]);
+        let printer = self.builder.helper("orthant.profile", self.builder.void(), &[]);
         let mut own = Emitter::new(self.nest, printer);
         own.builder.move_to_end(own.builder.new_block("entry"));
         own.locate_at_nest();

@@ -235,6 +235,7 @@ impl<'a> Emitter<'a> {
                 let holds = self.condition(condition, *bits);
                 self.require(holds, reason);
             }
+            Step::Separate(spans) => self.require_apart(spans),
             Step::Allocate(bytes) => self.allocate(bytes),
         }
     }

@@ -103,6 +103,10 @@ impl Builder {
         self.builder.build_return(None).expect("the builder has a position");
     }
 
+    pub fn return_value(&self, value: Value) {
+        unsafe { LLVMBuildRet(self.raw(), value.0) };
+    }
+
     pub fn phi(&self, ty: Type) -> Value {
         Value(unsafe { LLVMBuildPhi(self.raw(), ty.0, UNNAMED) })
     }
@@ -329,13 +333,13 @@ impl Builder {
         })
     }
 
-    /// A new private function without a result, compiled like this one.
-    pub fn helper(&self, name: &str, parameters: &[Type]) -> Value {
+    /// A new private function, compiled like this one.
+    pub fn helper(&self, name: &str, result: Type, parameters: &[Type]) -> Value {
         let function = unsafe {
             LLVMAddFunction(
                 self.module(),
                 c_string(name).as_ptr(),
-                self.signature(self.void(), parameters, false),
+                self.signature(result, parameters, false),
             )
         };
         unsafe { LLVMSetLinkage(function, LLVMLinkage::LLVMInternalLinkage) };
