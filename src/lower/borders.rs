@@ -22,16 +22,20 @@ impl Writer<'_> {
         border.into_iter().fold(all, |all, border| all.intersect(&border.interior))
     }
 
-    /// `slice` before, in and after the interval of `level` that all interiors share, if any.
-    pub fn stretches(&self, level: &Loop, slice: &Slice) -> Result<Option<[Slice; 3]>> {
+    /// `slice` before, in and after the interval of `level` that the interiors of `split` share.
+    pub fn stretches(
+        &self,
+        level: &Loop,
+        split: &[usize],
+        slice: &Slice,
+    ) -> Result<Option<[Slice; 3]>> {
         let statements = level.body.statements();
         let time = |own: usize| function(self.model.statements[own].depth(), [&level.row[&own]]);
         let interval = |&own: &usize| {
             let times = self.interior(own, slice).apply(&time(own)).remove_divs();
             Set::from_basic_set(&times.simple_hull())
         };
-        let split = statements.iter().filter(|own| self.borders.contains_key(own));
-        let Some(middle) = split.map(interval).reduce(|a, b| a.intersect(&b)) else {
+        let Some(middle) = split.iter().map(interval).reduce(|a, b| a.intersect(&b)) else {
             return Ok(None);
         };
         if middle.intersect_params(&slice.context).is_empty()? {

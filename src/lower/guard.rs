@@ -21,8 +21,10 @@ use std::collections::BTreeSet;
 /// Fewer instances of the busiest statement do not repay the guard and the longer loop set-up.
 const LEAST_INSTANCES: i128 = 4096;
 const LEAST_INNER_LENGTH: i128 = 8;
-/// Sorting a row among the others takes a good part of the time of this many instances.
-const INSTANCES_PER_ROW: i128 = 256;
+/// Sorting a row among the others has to be repaid by so many saved cycles. The estimate of those
+/// is for large inputs, so it also takes a least number of instances.
+const CYCLES_PER_ROW: f64 = 600.0;
+const INSTANCES_PER_ROW: f64 = 256.0;
 /// What the guard notes of each row.
 pub const PIECE_BYTES: i128 = 24;
 
@@ -91,7 +93,8 @@ pub fn thresholds(model: &mut Model, schedule: &Schedule, options: &Options) -> 
         let instances = lengths
             .iter()
             .fold(Poly::from(1), |product, length| product * model.abbreviate(length.clone()));
-        nest.push(Cond::at_most(pieces(model) * INSTANCES_PER_ROW, instances));
+        let per_row = (CYCLES_PER_ROW / schedule.saved_cycles).clamp(INSTANCES_PER_ROW, 1e6);
+        nest.push(Cond::at_most(pieces(model) * per_row as i128, instances));
     }
     if nest.iter().any(|test| test.as_bool() == Some(false)) {
         return Err(Refusal::new(crate::refusal::Kind::NoGain, "the loops are too short to gain"));

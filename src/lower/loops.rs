@@ -187,11 +187,21 @@ impl Writer<'_> {
 
     /// The statements of `leaves`, in the innermost loop `level` if there is one.
     fn scan(&mut self, level: Option<&Rc<Loop>>, leaves: &Tree, slice: &Slice) -> Result<()> {
-        let stretches = level.map(|level| self.stretches(level, slice)).transpose()?.flatten();
-        let Some([before, middle, after]) = stretches else {
+        let all = leaves.statements();
+        let bordered: Vec<_> =
+            all.iter().copied().filter(|own| self.borders.contains_key(own)).collect();
+        // Too many statements to separate still need no tests where they all run.
+        let is_crowded = all.len() > MOST_SEPARATED
+            && level.is_some_and(
+                |level| matches!(level.role, Role::Inner(carry) if carry.is_parallel()),
+            );
+        let split = if bordered.is_empty() && is_crowded { &all } else { &bordered };
+        let stretches = level.map(|level| self.stretches(level, split, slice)).transpose()?;
+        let Some([before, middle, after]) = stretches.flatten() else {
             return self.scan_stretch(level, leaves, slice, false);
         };
-        [(before, true), (middle, false), (after, true)]
+        let at_border = !bordered.is_empty();
+        [(before, at_border), (middle, false), (after, at_border)]
             .iter()
             .try_for_each(|(part, at_border)| self.scan_stretch(level, leaves, part, *at_border))
     }

@@ -100,8 +100,14 @@ impl Builder<'_, '_> {
         Ok(())
     }
 
-    fn locate(&mut self, pointer: ValueId, site: SiteId) -> Result<Result<Address>> {
+    pub fn locate(&mut self, pointer: ValueId, site: SiteId) -> Result<Result<Address>> {
         let evolution = self.evolution(pointer, site);
+        // A fixed row, as in `A[0][j]`, would overlap the others if it were an array of its own.
+        if evolution.base().is_some_and(|base| self.is_row(base))
+            && let Ok(address) = self.attempt(|builder| builder.locate_in_row(&evolution, site))?
+        {
+            return Ok(Ok(address));
+        }
         let affine = self.attempt(|builder| {
             let address = builder.integer_of(&evolution, site)?.poly;
             let base = builder
@@ -308,7 +314,7 @@ impl Builder<'_, '_> {
                         .with(&Atom::Param(second), &1.into());
                     subscripts.insert(0, as_parity(which));
                 } else if let Some((table, entry)) = table.zip(address.entry.as_ref()) {
-                    subscripts.insert(0, table.row(entry));
+                    subscripts.insert(0, table.row(&entry.offset));
                 }
             }
             let align = match self.function.values[side.0].kind {

@@ -9,11 +9,13 @@ use super::integers::not_affine;
 use super::separation::Footprint;
 use super::{ArrayId, Reason, Storage};
 use crate::int::{Atom, Cond, Interval, Poly, bounds, function, gcd};
-use crate::ir::{Expr, Kind, SiteId, Type, ValueId};
-use crate::isl::{Dim, Set};
+use crate::ir::{Expr, Graph, Kind, SiteId, Type, ValueId};
+use crate::isl::Set;
 use crate::refusal::{Refusal, Result};
 
 const POINTER_BYTES: i128 = 8;
+/// The host carries a row pointer through a few PHIs at most.
+const MOST_PHIS: usize = 3;
 
 /// The pointer to row `r` lies `shift + r * stride` bytes into the table.
 #[derive(Clone, Copy, Debug)]
@@ -25,9 +27,12 @@ pub struct Table {
 /// Where an access finds its row.
 #[derive(Clone, Debug)]
 pub struct Entry {
-    pub load: ValueId,
+    /// The pointer parameter of the table.
+    pub table: Poly,
     /// In bytes, from the start of the table.
     pub offset: Poly,
+    /// The loads that the pointer can come from, each with its own offset.
+    pub loads: Vec<(ValueId, Poly)>,
 }
 
 /// Memory that must share no byte with any other span, if either is written.
@@ -53,15 +58,17 @@ pub struct Rows {
 impl Table {
     /// The widest spacing that all `entries` fit.
     pub fn of<'e>(entries: impl Iterator<Item = &'e Entry>) -> Option<Self> {
-        let offsets: Vec<_> = entries.map(|entry| &entry.offset).collect();
+        let offsets: Vec<_> = entries
+            .flat_map(|entry| entry.loads.iter().map(|(_, own)| own).chain([&entry.offset]))
+            .collect();
         let first = offsets.first()?.constant();
         let spacing = |stride, offset: &&Poly| gcd(stride, ((*offset).clone() - first).content());
         let stride = offsets.iter().fold(0, spacing).max(1);
         Some(Self { shift: first.rem_euclid(stride), stride })
     }
 
-    pub fn row(&self, entry: &Entry) -> Poly {
-        (entry.offset.clone() - self.shift).floor(self.stride)
+    pub fn row(&self, offset: &Poly) -> Poly {
+        (offset.clone() - self.shift).floor(self.stride)
     }
 
     pub fn offset(&self, row: Poly) -> Poly {
@@ -77,26 +84,106 @@ impl Span {
 }
 
 impl Builder<'_, '_> {
+    /// Whether `base` is loaded from a table of which the nest takes changing entries.
+    pub fn is_row(&mut self, base: ValueId) -> bool {
+        let is_loaded = |value: &ValueId| {
+            let own = &self.function.values[*value];
+            matches!(own.kind, Kind::Load { .. }) && own.ty == Type::Pointer
+        };
+        let table_of = |site: SiteId| self.evolution(self.function.pointer(base)?, site).base();
+        let Some(table) = self.site_of_row(base).filter(|_| is_loaded(&base)).and_then(table_of)
+        else {
+            return false;
+        };
+        let values = self.graph.ids().flat_map(|site| self.graph.values(site)).copied();
+        let entries: Vec<_> =
+            values.filter(|own| is_loaded(own) && self.base_of(*own) == Some(table)).collect();
+        entries.into_iter().any(|load| !self.is_invariant(load))
+    }
+
     /// An address at an affine offset from a pointer that is loaded from an affine place.
     pub fn locate_in_row(&mut self, pointer: &Expr, site: SiteId) -> Result<Address> {
-        let load = pointer.base().ok_or_else(not_affine)?;
-        let loaded = self.graph.place(load).ok_or_else(not_affine)?.site;
-        let is_current = matches!(self.function.values[load].kind, Kind::Load { .. })
-            && self.graph.common_depth(loaded, site) == self.graph.depth(loaded)
-            && self.control.is_unconditional(self.graph.sites[loaded].leader);
-        let Some(Ok(Address { base, offset: Some(entry), entry: None })) =
-            self.addresses.get(&(load, false)).filter(|_| is_current).cloned()
-        else {
-            return Err(not_affine());
-        };
+        let entry = self.entry(pointer.base().ok_or_else(not_affine)?, site, MOST_PHIS)?;
         let offset = self.integer_of(&pointer.without_base(), site)?.poly;
         let offset = self.without_addresses(&offset);
-        let plain = matches!(base.as_atom(), Some(Atom::Param(_)))
-            && entry.is_affine()
-            && is_linear(&offset)
-            && !offset.mentions(&|atom| self.model.is_address(atom));
-        let entry = Some(Entry { load, offset: entry });
-        plain.then_some(Address { base, offset: Some(offset), entry }).ok_or_else(not_affine)
+        let plain = is_linear(&offset) && !offset.mentions(&|atom| self.model.is_address(atom));
+        let base = entry.table.clone();
+        let address = Address { base, offset: Some(offset), entry: Some(entry) };
+        plain.then_some(address).ok_or_else(not_affine)
+    }
+
+    /// The entry that `row` equals at `site`. The guard shows that the nest writes no entry.
+    fn entry(&mut self, row: ValueId, site: SiteId, phis: usize) -> Result<Entry> {
+        let own = self.site_of_row(row).ok_or_else(not_affine)?;
+        let value = &self.function.values[row];
+        let is_modelled = self.control.domains.contains_key(&self.graph.sites[own].leader);
+        match value.kind {
+            _ if !is_modelled || self.graph.common_depth(own, site) < self.graph.depth(own) => {
+                Err(not_affine())
+            }
+            Kind::Load { .. } => match self.locate(value.operands[0], own)?? {
+                Address { base, offset: Some(offset), entry: None }
+                    if matches!(base.as_atom(), Some(Atom::Param(_))) && offset.is_affine() =>
+                {
+                    Ok(Entry { table: base, loads: vec![(row, offset.clone())], offset })
+                }
+                _ => Err(not_affine()),
+            },
+            Kind::Phi(_) if phis > 0 => self.carried_entry(row, own, phis - 1),
+            _ => Err(not_affine()),
+        }
+    }
+
+    /// A load counts as part of the region if it is the last to touch memory on the way there.
+    fn site_of_row(&self, row: ValueId) -> Option<SiteId> {
+        if let Some(place) = self.graph.place(row) {
+            return Some(place.site);
+        }
+        let (function, region) = (self.function, self.graph.region);
+        let (block, position) = function.values[row].home?;
+        let is_quiet = |value: &ValueId| {
+            let kind = &function.values[*value].kind;
+            matches!(kind, Kind::Pure { .. } | Kind::Load { .. } | Kind::Terminator)
+        };
+        let mut ways_in = function.blocks[region.entry(function)].predecessors.iter();
+        let leads_in =
+            ways_in.all(|&from| from == block || function.contains(region.nests[0], from));
+        (leads_in && function.blocks[block].values[position..].iter().all(is_quiet))
+            .then_some(Graph::ENTRY)
+    }
+
+    /// The one entry that a PHI equals on each of its edges.
+    fn carried_entry(&mut self, phi: ValueId, site: SiteId, phis: usize) -> Result<Entry> {
+        let depth = self.graph.depth(site);
+        let mut arms = Vec::new();
+        for (from, operand) in self.graph.incoming(phi) {
+            let mut entry = self.entry(operand, site, phis)?;
+            let instances = match self.graph.headed_by(site) {
+                None => self.arrival(from, site)?,
+                Some(own) => {
+                    let (counter, start) = (Poly::iter(depth - 1), &self.control.starts[&own]);
+                    if from < site {
+                        Cond::zero(counter - start).to_isl(depth)
+                    } else {
+                        let before = counter.clone() - 1;
+                        entry.offset = entry.offset.with(&Atom::Iter(depth - 1), &before);
+                        Cond::less(start, counter).to_isl(depth)
+                    }
+                }
+            };
+            arms.push((entry, instances));
+        }
+        'candidates: for (candidate, _) in &arms {
+            for (arm, instances) in &arms {
+                let agree = Cond::zero(candidate.offset.clone() - &arm.offset).to_isl(depth);
+                if arm.table != candidate.table || !instances.is_subset(&agree)? {
+                    continue 'candidates;
+                }
+            }
+            let loads = arms.iter().flat_map(|(arm, _)| arm.loads.clone()).collect();
+            return Ok(Entry { loads, ..candidate.clone() });
+        }
+        Err(not_affine())
     }
 
     /// The rows of `array` and their table. `bytes` is what the nest accesses of each row.
@@ -112,9 +199,16 @@ impl Builder<'_, '_> {
         let mut loaded = Set::nothing(1);
         for side in sides {
             let entry = self.addresses[side].clone()?.entry.expect("an access to a row");
-            let instances = self.instances_of(entry.load)?;
-            let row = function(instances.dim(Dim::Out)?, [&table.row(&entry)]);
-            loaded = loaded.union(&instances.apply(&row)).coalesce();
+            for (load, offset) in entry.loads {
+                let site = self.site_of_row(load).expect("it has an entry");
+                if !self.control.is_unconditional(self.graph.sites[site].leader) {
+                    let message =
+                        "a row pointer is loaded only for some data; load it in front of the test";
+                    return Err(Refusal::unsupported(message).at(load));
+                }
+                let row = function(self.graph.depth(site), [&table.row(&offset)]);
+                loaded = loaded.union(&self.domain(site).apply(&row)).coalesce();
+            }
         }
         // The guard reads only entries that the original reads too.
         let Interval { low, high } = bounds(&loaded, 0)?;

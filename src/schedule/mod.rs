@@ -41,6 +41,8 @@ pub struct Schedule {
     pub busiest: usize,
     /// The estimated speed-up on large inputs.
     pub gain: f64,
+    /// The estimated saving for each instance of the busiest statement.
+    pub saved_cycles: f64,
 }
 
 /// The bytes that buffers may take.
@@ -119,7 +121,8 @@ pub fn choose(
             "the loops are in a good order already; no other is expected to be faster",
         ));
     }
-    Ok(Schedule { tree, interiors, contiguous, busiest, gain })
+    let saved_cycles = before * (1.0 - 1.0 / gain) / costs.profiles[busiest].instances;
+    Ok(Schedule { tree, interiors, contiguous, busiest, gain, saved_cycles })
 }
 
 /// `tree` with every cache tile of one size. Tiles of the same band keep any size legal.
