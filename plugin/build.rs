@@ -28,7 +28,12 @@ fn main() {
             .map(|name| format!("shim/{name}.cpp")),
     );
     build.file("shim/isl.cpp").link_lib_modifier("+whole-archive").compile("orthant_shim");
-    for wrapped in ["isl_set_preimage", "isl_seq_normalize", "isl_mp_int_gcd"] {
+    for wrapped in [
+        "isl_set_preimage",
+        "isl_basic_map_reduce_coefficients",
+        "isl_seq_normalize",
+        "isl_mp_int_gcd",
+    ] {
         println!("cargo:rustc-link-arg=-Wl,--wrap={wrapped}");
     }
 }

@@ -4,12 +4,16 @@
 extern "C" {
 
 struct isl_set;
+struct isl_basic_map;
 struct isl_mat;
 struct isl_big;
 struct isl_ctx;
 
 isl_set *isl_set_free(isl_set *);
 isl_set *__real_isl_set_preimage(isl_set *, isl_mat *);
+isl_basic_map *isl_basic_map_copy(isl_basic_map *);
+isl_basic_map *isl_basic_map_free(isl_basic_map *);
+isl_basic_map *__real_isl_basic_map_reduce_coefficients(isl_basic_map *);
 int isl_mp_int_count_bits(isl_big *);
 int __real_isl_mp_int_gcd(isl_big *, isl_big *, isl_big *);
 void __real_isl_seq_normalize(isl_ctx *, void *, unsigned);
@@ -18,6 +22,15 @@ void __real_isl_seq_normalize(isl_ctx *, void *, unsigned);
 // This turns the crash into an ordinary failure.
 isl_set *__wrap_isl_set_preimage(isl_set *Set, isl_mat *Matrix) {
   return Matrix ? __real_isl_set_preimage(Set, Matrix) : isl_set_free(Set);
+}
+
+// isl 0.27 fails if this simplification happens to remove a quotient. The map is right without it.
+isl_basic_map *__wrap_isl_basic_map_reduce_coefficients(isl_basic_map *Map) {
+  isl_basic_map *Reduced = __real_isl_basic_map_reduce_coefficients(isl_basic_map_copy(Map));
+  if (!Reduced)
+    return Map;
+  isl_basic_map_free(Map);
+  return Reduced;
 }
 
 // isl counts a pivot as one operation, however large the tableau and however long its numbers.
