@@ -92,13 +92,18 @@ pub fn spend(operations: usize) -> Result<()> {
     if (0..operations).any(|_| is_exhausted()) { Err(Refusal::budget()) } else { Ok(()) }
 }
 
+/// Counts work that cannot stop halfway. The next call of isl or of `spend` notices a spent budget.
+pub fn count(operations: usize) {
+    for _ in 0..operations {
+        unsafe { isl_ctx_next_operation(current()) };
+    }
+}
+
 /// Counts arithmetic on so many numbers, from inside isl.
 pub extern "C" fn meter_arithmetic(numbers: usize) {
     let owed = UNCOUNTED.get() + numbers;
     UNCOUNTED.set(owed % NUMBERS_PER_OPERATION);
-    for _ in 0..owed / NUMBERS_PER_OPERATION {
-        unsafe { isl_ctx_next_operation(current()) };
-    }
+    count(owed / NUMBERS_PER_OPERATION);
 }
 
 /// The reason for the null object or negative answer that isl just gave.

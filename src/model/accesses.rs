@@ -3,7 +3,7 @@
 use super::{ArrayId, Cell, CellId, Effect, Model, Node, NodeId, Storage};
 use crate::int::{Cond, Poly, function};
 use crate::ir::Type;
-use crate::isl::{Map, Set};
+use crate::isl::{Map, Set, count};
 use std::collections::{BTreeMap, HashMap};
 
 /// A chain of tests can double a read's condition at each link. Past this size the read counts as
@@ -65,7 +65,9 @@ impl Model<'_> {
                 let here = conditions.get(position).unwrap_or(&only).clone();
                 let known = pending.entry(operand).or_insert(false.into());
                 *known = known.clone().or(here);
-                if known.polys().len() > MOST_COMPARISONS {
+                let comparisons = known.polys().len();
+                count(1 + comparisons);
+                if comparisons > MOST_COMPARISONS {
                     *known = effect.only.clone();
                 }
             }
@@ -105,7 +107,15 @@ impl Model<'_> {
     pub fn uses(&self, array: ArrayId) -> Vec<(usize, Access)> {
         let of =
             |statement| self.accesses(statement).into_iter().map(move |access| (statement, access));
+        // Finding the conditions of accesses is dear, and most statements have none to this array.
+        let touches = |effect: &Effect| {
+            let reads = |node| matches!(self.nodes[node], Node::Read(cell) if self.nodes[cell].array == array);
+            let nodes = self.nodes.reachable(self.roots(effect));
+            count(nodes.len() / 2);
+            self.nodes[effect.cell].array == array || nodes.into_iter().any(reads)
+        };
         (0..self.statements.len())
+            .filter(|&statement| self.statements[statement].effects.iter().any(touches))
             .flat_map(of)
             .filter(|(_, access)| access.array == array)
             .collect()

@@ -30,7 +30,7 @@ pub struct Integer {
 
 pub fn not_affine() -> Refusal {
     Refusal::unsupported(
-        "it is not an affine function of loop counters and of values fixed in the nest",
+        "a bound or a condition is not affine in the loop counters; compute it in front of the nest",
     )
 }
 

@@ -79,6 +79,7 @@ pub fn contract(
 ) -> Result<Vec<(ArrayId, Folding)>> {
     let mut folded = Vec::new();
     for array in model.array_ids() {
+        crate::isl::spend(1)?;
         let (uses, described) = (model.uses(array), model.arrays[array].clone());
         let mut buffer = match described.storage {
             _ if uses.is_empty() => continue,

@@ -2,17 +2,20 @@
 
 use crate::deps::reduction;
 use crate::int::Atom;
+use crate::isl::spend;
 use crate::model::{Model, Statement, Storage};
+use crate::refusal::Result;
 use std::collections::BTreeSet;
 
 /// Past this many statements, all neighbours with one domain are merged, to bound compile time.
 const MANY_STATEMENTS: usize = 10;
 
 /// A captured value is local if everything from its definition to its last use has one domain.
-pub fn mark_locals(model: &mut Model) {
+pub fn mark_locals(model: &mut Model) -> Result<()> {
     for array in
         model.array_ids().filter(|&array| model.arrays[array].single_definition).collect::<Vec<_>>()
     {
+        spend(1)?;
         let uses = model.uses(array);
         let (Some((first, _)), Some((last, _))) = (uses.first(), uses.last()) else { continue };
         let together = model.statements[*first..=*last]
@@ -25,6 +28,7 @@ pub fn mark_locals(model: &mut Model) {
             model.arrays[array].storage = Storage::Local;
         }
     }
+    Ok(())
 }
 
 /// Which iterators each write leaves out and which it runs along: what decides the best loop order.

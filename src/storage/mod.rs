@@ -10,7 +10,7 @@ mod privatize;
 pub use contract::{Folding, contract, folding};
 
 use crate::deps::conflicts;
-use crate::isl::Set;
+use crate::isl::{Set, spend};
 use crate::model::{Access, ArrayId, Mode, Model, Storage};
 use crate::options::Expand;
 use crate::refusal::{Result, at_most};
@@ -21,14 +21,16 @@ type Use = (usize, Access);
 pub fn prepare(model: &mut Model, expand: Expand) -> Result<Vec<String>> {
     at_most(4 * crate::limits::STATEMENTS, model.statements.len(), "stores")?;
     accumulators::keep_last_values(model)?;
-    merge::mark_locals(model);
+    merge::mark_locals(model)?;
     let mut notes = Vec::new();
     for array in model.array_ids() {
+        spend(1)?;
         if expand != Expand::Maximal && matches!(model.arrays[array].storage, Storage::Scalar) {
             accumulators::move_to_destination(model, array)?;
         }
     }
     for array in model.array_ids() {
+        spend(1)?;
         if matches!(model.arrays[array].storage, Storage::Scalar | Storage::Memory(_)) {
             match expand {
                 Expand::Auto => privatize::privatize(model, array)?,
@@ -38,6 +40,7 @@ pub fn prepare(model: &mut Model, expand: Expand) -> Result<Vec<String>> {
         }
     }
     for array in model.array_ids() {
+        spend(1)?;
         let foldable = expand == Expand::Auto && is_intermediate(model, array)?;
         if let Storage::Memory(memory) = &mut model.arrays[array].storage {
             memory.dead = foldable;
