@@ -105,6 +105,7 @@ impl Writer<'_> {
             .map(|side| Interval { low: settle(&side.low), high: settle(&side.high) });
         let (clamped, cell) = (tile.clamped(sides.clone()), &edge.accumulator);
         let shape = Shape { ty: cell.ty, lanes: tile.kernel.lanes as u32 };
+        let panels = self.fill_panels(&clamped, end)?;
 
         self.each_place(tile, edge, &sides[0], |writer, instance, scratch| {
             let value = writer.read(cell, instance)?.temp;
@@ -123,8 +124,8 @@ impl Writer<'_> {
             registers.push((register, scratch));
         }
         self.along(tile, Poly::var(tile.run), end, LoopKind::Final, |writer| {
-            tile.places()
-                .try_for_each(|(row, chunk)| writer.instance(&clamped.instance(0, row, chunk)))
+            writer.prefetch_panels(&clamped, &panels);
+            writer.step(&clamped, &panels)
         })?;
         self.held.clear();
         for (register, address) in registers {

@@ -6,6 +6,7 @@
 
 use super::code::{LoopKind, Rvalue, Step};
 use super::loops::{Slice, in_tile};
+use super::packing::Panel;
 use super::values::Instance;
 use super::writer::{Value, Writer};
 use crate::deps::conflicts;
@@ -61,6 +62,15 @@ impl Tile<'_> {
 
     pub fn clamped(&self, limits: [Interval; 2]) -> Self {
         Self { limits: Some(limits), ..self.clone() }
+    }
+
+    /// The lanes, or else the rows, that stand for themselves.
+    pub fn extent(&self, lanes: bool) -> Interval {
+        let length = if lanes { self.kernel.width } else { self.kernel.rows };
+        match &self.limits {
+            Some(limits) => limits[usize::from(lanes)].clone(),
+            None => Interval { low: 0.into(), high: (length - 1).into() },
+        }
     }
 
     /// Where a convex condition on the row and the lane holds in all of the tile.
@@ -398,26 +408,24 @@ impl Writer<'_> {
             };
             writer.along(tile, Poly::var(tile.run), end, kind, |writer| {
                 writer.prefetch_panels(tile, &panels);
-                writer.holding(tile, &for_step, |writer| {
-                    for row in 0..tile.kernel.rows {
-                        for (position, chunk) in (0..tile.kernel.main.len()).flat_map(|position| {
-                            (0..tile.chunks()).map(move |chunk| (position, chunk))
-                        }) {
-                            let mut instance = tile.instance(position, row, chunk);
-                            instance.packed = writer.packed_operands(
-                                tile,
-                                &panels,
-                                instance.statement,
-                                row,
-                                chunk,
-                            );
-                            writer.instance(&instance)?;
-                        }
-                    }
-                    Ok(())
-                })
+                writer.holding(tile, &for_step, |writer| writer.step(tile, &panels))
             })
         })
+    }
+
+    /// All instances of the tile at the current step.
+    pub fn step(&mut self, tile: &Tile, panels: &[Panel]) -> Result<()> {
+        for row in 0..tile.kernel.rows {
+            for position in 0..tile.kernel.main.len() {
+                for chunk in 0..tile.chunks() {
+                    let mut instance = tile.instance(position, row, chunk);
+                    instance.packed =
+                        self.packed_operands(tile, panels, instance.statement, row, chunk);
+                    self.instance(&instance)?;
+                }
+            }
+        }
+        Ok(())
     }
 
     /// The accumulators are loaded before anything else can start, so those of the next tile are

@@ -96,7 +96,7 @@ impl Layout {
                     (kernel.rows, 1)
                 };
                 let (header_bytes, step_bytes) = (
-                    whole_lines(8 * (path.len() as i128 + 3)),
+                    whole_lines(8 * (path.len() as i128 + 5)),
                     side * model.type_of(pack.node).bytes(),
                 );
                 let bytes = header_bytes + whole_lines(step_bytes * kernel.panel.0);

@@ -1,8 +1,8 @@
 //! Operands copied into contiguous panels, on first use.
 //!
-//! A panel remembers which tile it was filled for and which steps it holds. So packing touches only
-//! cells that the tile is about to read, follows triangular bounds by itself, and in a factorization
-//! copies each value only once it is final.
+//! A panel remembers which tile it was filled for, and which steps and lanes or rows it holds. So
+//! packing touches only cells that the tile is about to read, follows triangular bounds by itself,
+//! and in a factorization copies each value only once it is final.
 
 use super::code::{Address, LoopKind, Rvalue, Shape, Step};
 use super::kernel::Tile;
@@ -18,9 +18,13 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 const WORD: Shape = Shape { ty: Type::INDEX, lanes: 1 };
-/// The words of a header: the first and the last step held, then the variables of the outer loops.
+/// The words of a header: the first and the last step held, the lowest and the highest lane or row
+/// held, then the variables of the outer loops.
 const FIRST: usize = 0;
 const LAST: usize = 1;
+const LOW: usize = 2;
+const HIGH: usize = 3;
+const TAGS: usize = 4;
 const PREFETCH_BYTES: i128 = 1024;
 
 /// The panel that the current tile uses for one operand.
@@ -125,17 +129,22 @@ impl<'a> Writer<'a> {
             )
         };
         let mut header = Vec::new();
-        for index in 0..2 + tags.len() {
+        for index in 0..TAGS + tags.len() {
             let (var, value) = (self.new_var(), self.define(Rvalue::Load(word(self, index), WORD)));
             self.confine(var, [&Poly::from(1 << 61)]);
             self.push(Step::Take(var, value));
             header.push(Poly::var(var));
         }
-        let same_tile =
-            tags.iter().zip(&header[2..]).map(|(tag, stored)| Cond::zero(Poly::var(*tag) - stored));
+        let same_tile = tags
+            .iter()
+            .zip(&header[TAGS..])
+            .map(|(tag, stored)| Cond::zero(Poly::var(*tag) - stored));
+        let extent = tile.extent(pack.across_lanes);
         let continues = Cond::all(same_tile.chain([
             Cond::at_most(&header[FIRST], &here),
             Cond::at_most(here.clone() - 1, &header[LAST]),
+            Cond::at_most(&header[LOW], &extent.low),
+            Cond::at_most(&extent.high, &header[HIGH]),
         ]));
         let missing = self.new_var();
         self.confine(missing, [&header[LAST]]);
@@ -144,9 +153,10 @@ impl<'a> Writer<'a> {
             Poly::select(continues.clone(), header[LAST].clone() + 1, here.clone()),
         ));
         self.when(Cond::at_most(Poly::var(missing), Poly::var(end)), |writer| {
-            let range = [Poly::select(continues, header[FIRST].clone(), here), Poly::var(end)];
+            let first = Poly::select(continues, header[FIRST].clone(), here);
+            let held = [first, Poly::var(end), extent.low, extent.high];
             for (index, value) in
-                range.into_iter().chain(tags.iter().copied().map(Poly::var)).enumerate()
+                held.into_iter().chain(tags.iter().copied().map(Poly::var)).enumerate()
             {
                 writer.store_word(word(writer, index), value);
             }
