@@ -33,6 +33,8 @@ fn main() {
         "isl_basic_map_reduce_coefficients",
         "isl_seq_normalize",
         "isl_mp_int_gcd",
+        "isl_tab_var_from_row",
+        "isl_tab_add_row",
     ] {
         println!("cargo:rustc-link-arg=-Wl,--wrap={wrapped}");
     }

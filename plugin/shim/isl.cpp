@@ -8,6 +8,8 @@ struct isl_basic_map;
 struct isl_mat;
 struct isl_big;
 struct isl_ctx;
+struct isl_tab;
+struct isl_tab_var;
 
 isl_set *isl_set_free(isl_set *);
 isl_set *__real_isl_set_preimage(isl_set *, isl_mat *);
@@ -17,6 +19,10 @@ isl_basic_map *__real_isl_basic_map_reduce_coefficients(isl_basic_map *);
 int isl_mp_int_count_bits(isl_big *);
 int __real_isl_mp_int_gcd(isl_big *, isl_big *, isl_big *);
 void __real_isl_seq_normalize(isl_ctx *, void *, unsigned);
+isl_tab_var *__real_isl_tab_var_from_row(isl_tab *, int);
+isl_ctx *isl_tab_get_ctx(isl_tab *);
+int isl_ctx_next_operation(isl_ctx *);
+int __real_isl_tab_add_row(isl_tab *, void *);
 
 // isl 0.27 dereferences a null matrix when coalescing wraps a facet around an empty set.
 // This turns the crash into an ordinary failure.
@@ -47,6 +53,20 @@ void __wrap_isl_seq_normalize(isl_ctx *Context, void *Row, unsigned Length) {
 int __wrap_isl_mp_int_gcd(isl_big *A, isl_big *B, isl_big *Divisor) {
   Meter(isl_mp_int_count_bits(A) + isl_mp_int_count_bits(B));
   return __real_isl_mp_int_gcd(A, B, Divisor);
+}
+
+// The lexicographic solver scans all rows after each constraint and each pivot. In the scheduler's
+// tall tableaus that is most of the work.
+isl_tab_var *__wrap_isl_tab_var_from_row(isl_tab *Tableau, int Row) {
+  Meter(1);
+  return __real_isl_tab_var_from_row(Tableau, Row);
+}
+
+// That solver can add thousands of constraints without a pivot, and so without a look at the limit.
+int __wrap_isl_tab_add_row(isl_tab *Tableau, void *Row) {
+  if (isl_ctx_next_operation(isl_tab_get_ctx(Tableau)) < 0)
+    return -1;
+  return __real_isl_tab_add_row(Tableau, Row);
 }
 
 } // extern "C"
