@@ -34,6 +34,8 @@ pub struct Builder<'a, 'g> {
     pub exact_extremes: Vec<NodeId>,
     /// Whether the expression being translated may hoist loads from arrays that the nest writes.
     pub must_be_affine: bool,
+    /// How many tables of row pointers are being traced, one through the other.
+    pub open_tables: usize,
     invariance: HashMap<ValueId, bool>,
 }
 
@@ -80,6 +82,7 @@ pub fn build<'a>(
         multiples: Vec::new(),
         exact_extremes: Vec::new(),
         must_be_affine: true,
+        open_tables: 0,
         invariance: HashMap::new(),
     };
     builder.walk_region()?;

@@ -16,6 +16,8 @@ use crate::refusal::{Refusal, Result};
 const POINTER_BYTES: i128 = 8;
 /// The host carries a row pointer through a few PHIs at most.
 const MOST_PHIS: usize = 3;
+/// A table, and a second one to find that the first is itself a row. A linked list has no end of them.
+const MOST_TABLES: usize = 2;
 
 /// The pointer to row `r` lies `shift + r * stride` bytes into the table.
 #[derive(Clone, Copy, Debug)]
@@ -103,7 +105,12 @@ impl Builder<'_, '_> {
 
     /// An address at an affine offset from a pointer that is loaded from an affine place.
     pub fn locate_in_row(&mut self, pointer: &Expr, site: SiteId) -> Result<Address> {
-        let entry = self.entry(pointer.base().ok_or_else(not_affine)?, site, MOST_PHIS)?;
+        let row =
+            pointer.base().filter(|_| self.open_tables < MOST_TABLES).ok_or_else(not_affine)?;
+        self.open_tables += 1;
+        let entry = self.entry(row, site, MOST_PHIS);
+        self.open_tables -= 1;
+        let entry = entry?;
         let offset = self.integer_of(&pointer.without_base(), site)?.poly;
         let offset = self.without_addresses(&offset);
         let plain = is_linear(&offset) && !offset.mentions(&|atom| self.model.is_address(atom));
