@@ -11,16 +11,16 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from .campaign import BATCH, check_batch
+from .campaign import BATCH, check_batch, draw_batch
 from .check import build_drivers
 from .config import OPT
 from .csmith import check_csmith
 from .pool import Check, run_batches
 from .process import Command, HarnessError
-from .program import generate
-from .render import translation_unit
+from .program import source
 from .settings import Settings
 from .stress import check_stress
+from .surroundings import SURROUNDINGS
 from .tally import Tally
 
 _TARGET = Path(__file__).resolve().parent.parent / "target"
@@ -51,6 +51,12 @@ def _arguments() -> argparse.Namespace:
     add("--seed", type=int, default=0, help="decides programs and configurations (default 0)")
     add("--programs", type=_positive, default=200, help="how many to check (default 200)")
     add("--first", type=int, default=0, help="the number of the first program (default 0)")
+    add(
+        "--with",
+        dest="surrounding",
+        choices=[*SURROUNDINGS, "traps"],
+        help="loops, show: leave out the programs that lack this surrounding",
+    )
     add("--jobs", type=_positive, default=os.cpu_count() or 1, help="default: one for each core")
     add(
         "--plugin",
@@ -96,21 +102,28 @@ def _campaign(arguments: argparse.Namespace, numbers: range, scratch: Path) -> T
         shrink_seconds=0 if arguments.no_shrink else arguments.shrink_seconds,
         sanitize=arguments.sanitize,
         stop_at_first=arguments.stop_at_first,
+        surrounding=arguments.surrounding,
     )
     check, size = _CAMPAIGNS[arguments.command]
     if check is check_batch:
         build_drivers(scratch)
-    # Batches start at multiples of their size, so that --first keeps a program's configuration.
+    return run_batches(check, settings, _batches(numbers, size), arguments.jobs)
+
+
+def _batches(numbers: range, size: int) -> list[range]:
+    """Batches start at multiples of their size, so that --first keeps a program's configuration."""
     starts = range(numbers.start // size * size, numbers.stop, size)
-    batches = [range(max(at, numbers.start), min(at + size, numbers.stop)) for at in starts]
-    return run_batches(check, settings, batches, arguments.jobs)
+    return [range(max(at, numbers.start), min(at + size, numbers.stop)) for at in starts]
 
 
 def main() -> int:
     arguments = _arguments()
     numbers = range(arguments.first, arguments.first + arguments.programs)
     if arguments.command == "show":
-        print(translation_unit([generate(arguments.seed, number).kernel for number in numbers]))
+        for batch in _batches(numbers, BATCH):
+            _, programs = draw_batch(arguments.seed, batch, arguments.surrounding)
+            if programs:
+                print(source(programs))
         return 0
     started = time.monotonic()
     try:

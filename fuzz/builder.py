@@ -5,7 +5,25 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import TypeVar
 
-from .scalars import F32, F64, I8, I16, I32, I64, U8, U16, U32, U64, Type, common, unsigned
+from .scalars import (
+    F32,
+    F32X4,
+    F64,
+    F64X2,
+    I8,
+    I16,
+    I32,
+    I32X4,
+    I64,
+    U8,
+    U16,
+    U32,
+    U32X4,
+    U64,
+    Type,
+    common,
+    unsigned,
+)
 from .tree import (
     COMPARISONS,
     Array,
@@ -13,15 +31,18 @@ from .tree import (
     Binary,
     Block,
     Call,
+    Chain,
     Const,
     Element,
     Expr,
     Home,
     If,
     Kernel,
+    Lane,
     Layout,
     Loop,
     Parameter,
+    Probe,
     Return,
     Role,
     Select,
@@ -34,6 +55,7 @@ from .tree import (
 T = TypeVar("T")
 _COUNTER_TYPES = (I32, I64, U32, U64, I16, U16, I8, U8)
 _INTEGER_TYPES = {U32: 6, I32: 3, U64: 2, I64: 1, I16: 1, U8: 1}
+_PROBES = {"IN_OWN_FRAME": 2, "IN_OWN_THREAD": 1, "HELPER_IN_OWN_THREAD": 1}
 _PREFIXES = {
     Role.SIZE: "n",
     Role.STEPS: "steps",
@@ -71,15 +93,25 @@ class Builder:
     a textbook's and others are odd throughout.
     """
 
-    def __init__(self, rng: Random) -> None:
+    def __init__(self, rng: Random, fortran: bool) -> None:
         self.rng = rng
+        self.fortran = fortran
         self.oddness = self.weighted({0.15: 3, 0.6: 4, 1.0: 3, 2.0: 1})
         self.data_type = self.weighted({F64: 8, F32: 6} | _INTEGER_TYPES)
         self.index_type = self.weighted({I32: 11, I64: 3, U64: 3, U32: 3})
         self.layout = self.weighted({Layout.FLAT: 3, Layout.ROWS: 2})
-        self.uses_struct = self.chance(0.15)
-        self.uses_tables = self.chance(0.12)
-        self.restrict = self.chance(0.12)
+        if fortran:
+            self.data_type, self.index_type = self.pick(F64, F32), self.pick(I32, I32, I64)
+        elif self.chance(0.05):
+            self.data_type = self.pick(F32X4, F64X2, U32X4)
+        self.uses_struct = self.only_in_c(0.15)
+        self.uses_tables = self.only_in_c(0.15)
+        self.uses_helpers = self.only_in_c(0.08)
+        self.uses_probes = self.only_in_c(0.07)
+        self.uses_lanes = self.only_in_c(0.04)
+        self.uses_records = self.chance(0.06)
+        self.chain = self.weighted({Chain.NONE: 4, Chain.COUNTED: 1, Chain.CHECKED: 1})
+        self.restrict = self.chance(0.3)
         self.parameters: list[Parameter] = []
         self.arrays: list[Array] = []
         self.scalars: list[Var] = []
@@ -97,12 +129,16 @@ class Builder:
             tuple(self.results),
             body,
             self.aliased,
+            fortran=self.fortran,
         )
 
     # Chance.
 
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
+
+    def only_in_c(self, probability: float) -> bool:
+        return not self.fortran and self.chance(probability)
 
     def odd(self, probability: float) -> bool:
         return self.chance(probability * self.oddness)
@@ -133,8 +169,14 @@ class Builder:
         known = [p.var for p in self.parameters if (p.role, p.var.type) == (role, type_)]
         return known[0] if known else self.parameter(role, type_)
 
+    def known_sizes(self) -> list[Var]:
+        return [p.var for p in self.parameters if p.role is Role.SIZE and not p.var.type.is_vector]
+
     def size(self) -> Expr:
-        known = [p.var for p in self.parameters if p.role is Role.SIZE]
+        known = self.known_sizes()
+        if self.uses_lanes and self.chance(0.6):
+            sizes, divisors = self.shared(Role.SIZE, I32X4), self.shared(Role.DIVISOR, I32X4)
+            return Lane(binary(self.pick("/", "/", "+"), sizes, divisors), self.rng.randrange(4))
         if self.odd(0.06):
             return Const(self.pick(3, 8, 17, 24, 33))
         if len(known) >= 3 or (known and self.chance(0.25)):
@@ -148,18 +190,18 @@ class Builder:
             self.results.append(var)
         return var
 
-    def array(self, rank: int, type_: Type | None = None, pairs: bool = True) -> Array:
+    def array(self, rank: int, type_: Type | None = None, records: bool = True) -> Array:
         """An array that the caller passes in. `storage` gives it row lengths later."""
-        if not type_ and self.odd(0.08):
+        if not type_ and not self.data_type.is_vector and self.odd(0.08):
             type_ = self.pick(F32, F64) if self.data_type.real else self.weighted(_INTEGER_TYPES)
         array = Array(self._array_name(), type_ or self.data_type, rank, self.layout)
-        if pairs and self.odd(0.06):
-            array = replace(array, layout=Layout.PAIRS)
+        if records and (self.chance(0.7) if self.uses_records else self.odd(0.04)):
+            array = replace(array, layout=Layout.RECORDS, fields=self.pick(2, 2, 3, 4))
         elif rank == 2 and self.uses_tables and self.chance(0.8):
-            array = replace(array, layout=Layout.TABLE)
+            array = replace(array, layout=Layout.TABLE, chain=self.chain)
         if self.uses_struct and array.layout is not Layout.ROWS:
             array = replace(array, home=Home.FIELD)
-        elif self.restrict:
+        elif self.fortran or (self.restrict and self.chance(0.9)):
             array = replace(array, restrict=True)
         self.arrays.append(array)
         return array
@@ -175,13 +217,15 @@ class Builder:
         """An array for intermediate values, which the caller writes before it reads them."""
         home = self.weighted({Home.HEAP: 5, Home.STACK: 3, Home.ARGUMENT: 2})
         if home is Home.ARGUMENT:
-            return self.array(len(extents), self.data_type, pairs=False)
+            return self.array(len(extents), self.data_type, records=False)
         if home is Home.STACK:
             fixed = self.chance(0.5) and len(extents) < 3
             extents = tuple(Const(48) if fixed else extent + 1 for extent in extents)
         layout = Layout.ROWS if home is Home.STACK else self.layout
         array = Array(self._array_name(), self.data_type, len(extents), layout, home)
-        array = replace(array, length=extents[0], rows=extents[1:], zeroed=self.chance(0.1))
+        # Fortran has no MemorySanitizer to keep the shrinker from reading what was not written.
+        zeroed = self.fortran or self.chance(0.1)
+        array = replace(array, length=extents[0], rows=extents[1:], zeroed=zeroed)
         self.arrays.append(array)
         return array
 
@@ -262,7 +306,7 @@ class Builder:
 
     def at(self, array: Array, *subscripts: Axis | Expr) -> Element:
         indices = tuple(s.index if isinstance(s, Axis) else s for s in subscripts)
-        return Element(array.name, indices, array.type, self.rng.randrange(2))
+        return Element(array.name, indices, array.type, self.rng.randrange(array.fields))
 
     def near(self, array: Array, *axes: Axis) -> Element:
         """`array` at `axes`, now and then with a disturbed subscript."""
@@ -305,7 +349,7 @@ class Builder:
 
     def looked_up(self, axis: Axis) -> Expr:
         """A small subscript that is read from a table."""
-        table = self.array(1, self.pick(U8, I32, U32))
+        table = self.array(1, I32 if self.fortran else self.pick(U8, I32, U32))
         return binary("&", self.at(table, axis), self.pick(3, 7, 15))
 
     def affine_condition(self, axes: Sequence[Axis]) -> Expr:
@@ -332,7 +376,11 @@ class Builder:
                 other = j + self.pick(0, 0, 1) if first != second else Const(self.pick(0, 2, 9))
                 return binary(self.pick(*COMPARISONS), i, other)
 
+    def any_lane(self, value: Expr) -> Expr:
+        return Lane(value, self.rng.randrange(value.type.lanes)) if value.type.is_vector else value
+
     def data_condition(self, value: Expr) -> Expr:
+        value = self.any_lane(value)
         if value.type.real:
             return binary(self.pick("<", ">"), value, Const(0.375, value.type))
         return binary("&", value, self.pick(1, 4, 6))
@@ -388,6 +436,12 @@ class Builder:
         return self.scaled(result) if self.chance(0.6) or len(values) > 2 else result
 
     def unary(self, value: Expr) -> Expr:
+        if self.uses_probes and self.chance(0.4):
+            return self.combine("+", value, cast(value.type, Probe(self.weighted(_PROBES))))
+        if self.uses_helpers and not value.type.is_vector and self.chance(0.4):
+            if value.type.real:
+                return Call("damped", value, value.type)
+            return Call("scrambled", value, U32)
         if not self.odd(0.1):
             return value
         if self.chance(0.25):
@@ -398,5 +452,7 @@ class Builder:
 
     def accumulate(self, target: Var | Element, term: Expr, operator: str = "") -> Assign:
         """Adds `term` to `target`; now and then in a way that shows the order in integers too."""
+        if self.uses_probes or self.uses_helpers:
+            term = self.unary(term)
         kept = self.scaled(target) if self.odd(0.15) else target
         return Assign(target, self.combine(operator or self.pick("+", "+", "-"), kept, term))

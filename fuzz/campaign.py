@@ -3,24 +3,39 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from random import Random
 
 from .check import Bench, Fault, Outcome
-from .config import Config, draw_config
+from .config import Config, batch_config
 from .process import HarnessError
 from .program import Program, generate
 from .reproducer import write_reproducer
 from .settings import Settings
 from .shrink import shrink
+from .surroundings import surroundings_of
 from .tally import Tally, optimized_functions
 
 BATCH = 20
+_AT_RUN_TIME = (Fault.MISMATCH, Fault.TRAP, Fault.CRASH, Fault.HANG)
+
+
+def draw_batch(seed: int, numbers: range, wanted: str | None) -> tuple[Config, list[Program]]:
+    """Those of the programs `numbers` that have the surrounding `wanted`, and how to build them."""
+    config = batch_config(seed, numbers.start // BATCH)
+    if wanted == "fortran" and not config.fortran or wanted == "traps" and not config.traps:
+        return config, []
+    programs = [generate(seed, number, not config.forced, config.fortran) for number in numbers]
+    return config, [p for p in programs if not wanted or wanted in _surroundings(p, config)]
+
+
+def _surroundings(program: Program, config: Config) -> set[str]:
+    return surroundings_of(program.kernel) | ({"traps"} if config.traps else set())
 
 
 def check_batch(settings: Settings, numbers: range, folder: Path) -> Tally:
     """The programs `numbers` share one translation unit and one configuration."""
-    config = draw_config(Random(f"config {settings.seed} {numbers.start // BATCH}"))
-    programs = [generate(settings.seed, number, large=not config.forced) for number in numbers]
+    config, programs = draw_batch(settings.seed, numbers, settings.surrounding)
+    if not programs:
+        return Tally()
     bench = Bench(folder, settings.scratch, settings.plugin, settings.compile_seconds)
     return _Batch(settings, bench, config).judge(programs)
 
@@ -62,7 +77,9 @@ class _Batch:
         self.tally.count_remarks(outcome.diagnostics)
         ran = optimized_functions(outcome.trace)
         for program in programs:
-            self.tally.count_run(self.config.forced, program.kernel.name in ran)
+            optimized = program.kernel.name in ran
+            self.tally.count_run(self.config.forced, optimized)
+            self.tally.count_surroundings(_surroundings(program, self.config), optimized)
 
     def report(self, programs: Sequence[Program], outcome: Outcome) -> None:
         name = programs[0].kernel.name + ("_and_others" if len(programs) > 1 else "")
@@ -71,7 +88,8 @@ class _Batch:
             return
         if len(programs) == 1:
             programs, outcome = self.shrunk(programs[0], outcome)
-        path = self.settings.out / f"seed{self.settings.seed}_{name}.c"
+        suffix = Path(self.config.source).suffix
+        path = self.settings.out / f"seed{self.settings.seed}_{name}{suffix}"
         write_reproducer(path, programs, self.config, self.settings.plugin, outcome)
         self.tally.fail(f"{path}: {outcome}")
 
@@ -95,7 +113,7 @@ class _Batch:
             if found.fault != outcome.fault:
                 return False
             uninitialized = candidate.kernel.has_uninitialized_array
-            suspect = uninitialized and found.fault in (Fault.MISMATCH, Fault.CRASH, Fault.HANG)
+            suspect = uninitialized and found.fault in _AT_RUN_TIME
             if suspect and self.bench.sanitize([candidate], self.config, ["memory"]).fault:
                 return False
             outcome = found

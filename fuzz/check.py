@@ -5,19 +5,20 @@ from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
 
-from .config import CLANG, SOURCE, Config
+from .config import CLANG, Config
 from .process import Command, Finished
-from .program import Program, script
-from .render import translation_unit
+from .program import Program, script, source
 from .tally import internal_error
 
 DRIVER = Path(__file__).with_name("driver.c")
 SANITIZERS = ("address,undefined", "memory")
 _RUN_SECONDS = 20
+_TRAPPED = " trapped"
 
 
 class Fault(Enum):
     MISMATCH = "mismatch"
+    TRAP = "floating-point trap"
     COMPILER_CRASH = "compiler crash"
     COMPILER_HANG = "compiler hang"
     INTERNAL_ERROR = "internal error"
@@ -69,6 +70,11 @@ def execute(outcome: Outcome, command: Command, folder: Path, stdin: str = "") -
     return outcome
 
 
+def _trapping(output: str) -> set[int]:
+    """The numbers of the inputs that trapped."""
+    return {at for at, line in enumerate(output.splitlines()) if line.endswith(_TRAPPED)}
+
+
 def _sanitizer_flags(sanitizer: str) -> list[str]:
     return [f"-fsanitize={sanitizer}", "-fno-sanitize-recover=all"] if sanitizer else []
 
@@ -94,31 +100,43 @@ class Bench:
         expected = self._unoptimized(programs, config, "")
         if not expected.ok:
             return Outcome(Fault.UNDEFINED, expected.complaint)
-        commands = config.build(self.plugin, "actual", [str(self.drivers / "driver.o")])
-        seconds = self.compile_seconds * (1 + len(programs) // 5)
-        outcome = compile_with(commands, self.folder, seconds)
-        execute(outcome, config.start("actual"), self.folder, script(programs))
-        if not outcome.fault and outcome.output != expected.stdout:
+        outcome = self._optimized(programs, config, self.plugin)
+        if outcome.fault:
+            return outcome
+        got, wanted = (text.replace(_TRAPPED, "") for text in (outcome.output, expected.stdout))
+        inputs: set[int] = set()
+        if got != wanted:
             outcome.fault = Fault.MISMATCH
-            owners = [at for at, program in enumerate(programs) for _ in program.lines]
-            rows = zip(
-                owners, outcome.output.splitlines(), expected.stdout.splitlines(), strict=False
-            )
-            outcome.differing = sorted({at for at, got, wanted in rows if got != wanted})
+            rows = zip(got.splitlines(), wanted.splitlines(), strict=False)
+            inputs = {at for at, (ours, theirs) in enumerate(rows) if ours != theirs}
+        elif inputs := _trapping(outcome.output) - _trapping(expected.stdout):
+            # LLVM speculates arithmetic too, so only a trap that its own build lacks is a fault.
+            inputs -= _trapping(self._optimized(programs, config, None).output)
+            outcome.fault = Fault.TRAP if inputs else None
+        owners = [at for at, program in enumerate(programs) for _ in program.lines]
+        outcome.differing = sorted({owners[at] for at in inputs})
         return outcome
 
     def sanitize(
         self, programs: Sequence[Program], config: Config, sanitizers: Sequence[str] = SANITIZERS
     ) -> Outcome:
-        """Looks for undefined behaviour in `programs` themselves."""
-        for sanitizer in sanitizers:
+        """Looks for undefined behaviour in `programs` themselves; flang has no sanitizers."""
+        for sanitizer in () if config.fortran else sanitizers:
             finished = self._unoptimized(programs, config, sanitizer)
             if not finished.ok:
                 return Outcome(Fault.UNDEFINED, finished.complaint)
         return Outcome()
 
+    def _optimized(
+        self, programs: Sequence[Program], config: Config, plugin: Path | None
+    ) -> Outcome:
+        commands = config.build(plugin, "actual", [str(self.drivers / "driver.o")])
+        seconds = self.compile_seconds * (1 + len(programs) // 5)
+        outcome = compile_with(commands, self.folder, seconds)
+        return execute(outcome, config.start("actual"), self.folder, script(programs))
+
     def _unoptimized(self, programs: Sequence[Program], config: Config, sanitizer: str) -> Finished:
-        (self.folder / SOURCE).write_text(translation_unit([p.kernel for p in programs]))
+        (self.folder / config.source).write_text(source(programs))
         extra = [*_sanitizer_flags(sanitizer), str(self.drivers / f"driver{sanitizer}.o")]
         config.oracle("expected", extra).must_run(self.folder)
-        return Command(["./expected"]).run(self.folder, _RUN_SECONDS, script(programs))
+        return config.start_oracle("expected").run(self.folder, _RUN_SECONDS, script(programs))

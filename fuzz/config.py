@@ -1,24 +1,27 @@
 """The ways to build a program, and the commands for each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
 from .process import Command
 
 CLANG = "clang-22"
+FLANG = "flang-22"
 OPT = "opt-22"
 SOURCE = "program.c"
+_FORTRAN_SOURCE = "program.f90"
 OPT_REMARKS = ("-pass-remarks=orthant", "-pass-remarks-missed=orthant")
-_CLANG_REMARKS = ("-Rpass=orthant", "-Rpass-missed=orthant", "-fno-caret-diagnostics")
+_REMARKS = ("-Rpass=orthant", "-Rpass-missed=orthant")
 _VERIFIED = ("-fverify-intermediate-code", "-fno-crash-diagnostics")
+_REPEATS = 4
 _MODES = {
     "force": 36,
     "force;expand=maximal": 24,
     "force;expand=off": 14,
-    "force;parallel": 16,
-    "": 10,
+    "force;parallel": 22,
+    "parallel": 4,
 }
 
 
@@ -30,23 +33,33 @@ class Config:
     flags: tuple[str, ...]
     level: str
     mem2reg: bool
+    fortran: bool = False
+    traps: bool = False
 
     @property
     def forced(self) -> bool:
         return "force" in self.options
 
+    @property
+    def source(self) -> str:
+        return _FORTRAN_SOURCE if self.fortran else SOURCE
+
     def oracle(self, output: str, extra: Sequence[str] = ()) -> Command:
-        """Builds `SOURCE` with no optimization."""
-        return Command([CLANG, "-O0", "-w", *self.flags, SOURCE, *extra, "-lm", "-o", output])
+        """Builds `source` with no optimization."""
+        compiler = FLANG if self.fortran else CLANG
+        return Command(
+            [compiler, "-O0", "-w", *self.flags, self.source, *extra, "-lm", "-o", output]
+        )
 
     def build(self, plugin: Path | None, output: str, extra: Sequence[str] = ()) -> list[Command]:
-        """Builds `SOURCE` through this pipeline; `extra` goes to the command that links."""
+        """Builds `source` through this pipeline; `extra` goes to the command that links."""
         variables = {"ORTHANT_OPTIONS": ";".join(self.options)} if plugin else {}
-        clang = [CLANG, "-w", *_VERIFIED, *self.flags]
+        clang = [CLANG, "-w", "-fno-caret-diagnostics", *_VERIFIED, *self.flags]
         link = [*extra, *["-fopenmp"] * ("parallel" in self.options), "-lm", "-o", output]
         if not self.mem2reg:
-            load = [f"-fpass-plugin={plugin}", *_CLANG_REMARKS] if plugin else []
-            return [Command([*clang, self.level, *load, SOURCE, *link], variables)]
+            load = [f"-fpass-plugin={plugin}", *_REMARKS] if plugin else []
+            compiler = [FLANG, "-w", *self.flags] if self.fortran else clang
+            return [Command([*compiler, self.level, *load, self.source, *link], variables)]
         lower = ["-O0", "-Xclang", "-disable-O0-optnone", "-emit-llvm", "-c"]
         passes = ["-passes=mem2reg,verify"]
         if plugin:
@@ -57,18 +70,38 @@ class Config:
             Command([*clang, self.level, "after.bc", *link]),
         ]
 
+    def start_oracle(self, executable: str) -> Command:
+        return Command([f"./{executable}"], {"FUZZ_TRAPS": "1"} if self.traps else {})
+
     def start(self, executable: str) -> Command:
-        threads = {"OMP_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"}
-        return Command([f"./{executable}"], threads if "parallel" in self.options else {})
+        variables = self.start_oracle(executable).variables | {"FUZZ_REPEATS": str(_REPEATS)}
+        if "parallel" in self.options:
+            variables |= {"OMP_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"}
+        return Command([f"./{executable}"], variables)
 
 
 def draw_config(rng: Random) -> Config:
+    """A way to build C, with options that are not the default."""
     (mode,) = rng.choices(list(_MODES), list(_MODES.values()))
     options = [*mode.split(";"), rng.choice(("", "", "tile=4", "tile=4", "tile=8")), "trace"]
     flags = ["-ffp-contract=on" if rng.random() < 0.2 else "-ffp-contract=off"]
     for flag, probability in (("-march=native", 0.5), ("-fwrapv", 0.12), ("-g", 0.1)):
         if rng.random() < probability:
             flags.append(flag)
-    mem2reg = rng.random() < 0.4
+    mem2reg = rng.random() < 0.6
     level = rng.choice(("-O0", "-O0", "-O0", "-O2") if mem2reg else ("-O3", "-O3", "-O2"))
     return Config(tuple(filter(None, options)), tuple(flags), level, mem2reg)
+
+
+def batch_config(seed: int, batch: int) -> Config:
+    """Every other batch is built as users build: with default options, in the usual pipeline."""
+    rng = Random(f"config {seed} {batch}")
+    config = draw_config(rng)
+    level = rng.choice(("-O3", "-O3", "-O2"))
+    if batch % 2 == 0:
+        config = replace(config, options=("trace",), level=level, mem2reg=False)
+    if rng.random() < 0.12:
+        flags = ("-ffp-contract=off", *(f for f in config.flags if f in ("-march=native", "-g")))
+        config = replace(config, flags=flags, level=level, mem2reg=False, fortran=True)
+    # The driver leaves a trap by a jump, which it cannot do from another thread.
+    return replace(config, traps="parallel" not in config.options and rng.random() < 0.4)

@@ -6,8 +6,16 @@
 //
 // The second list describes blocks of memory, and the third the pointers into them. Each input
 // runs twice: with the blocks just before an inaccessible page, and just after one.
+//
+// With FUZZ_REPEATS=N in the environment, N more calls with the same sizes have to leave the same.
+// With FUZZ_TRAPS, so does a last call under floating-point traps, or the line ends in "trapped".
+#define _GNU_SOURCE
 #include <errno.h>
+#include <fenv.h>
 #include <inttypes.h>
+#include <malloc.h>
+#include <setjmp.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,7 +32,7 @@
 #define SCRIPT stdin
 #endif
 
-enum { MOST = 64, SLOT = 4 << 20, FENCE = 1 << 20, MARGIN = 512 };
+enum { MOST = 64, SLOT = 4 << 20, FENCE = 1 << 20, MARGIN = 512, DIRTY_WORDS = 1 << 14 };
 
 struct block {
   int64_t real_size; // Of one element; 0 for integers.
@@ -39,7 +47,7 @@ struct input {
   struct pointer pointers[MOST];
 };
 
-extern uint64_t (*const entries[])(const int64_t *, void **);
+uint64_t enter(int64_t kernel, const int64_t *parameters, void **arrays);
 
 // All NaNs are alike: LLVM promises nothing about their signs and payloads.
 uint64_t real_bits(double value) {
@@ -48,6 +56,9 @@ uint64_t real_bits(double value) {
     memcpy(&bits, &value, sizeof bits);
   return bits;
 }
+
+// Moves arrays to and from the allocatables of a Fortran module.
+void copy_bytes(void *to, const void *from, int64_t bytes) { memcpy(to, from, bytes); }
 
 static uint64_t mix(uint64_t state, uint64_t value) {
   state = (state ^ value) * 0x9e3779b97f4a7c15;
@@ -91,8 +102,15 @@ static char *slot(int index) {
   return slots[index];
 }
 
+// Leaves signalling NaNs of both widths where the next call will have its frame.
+__attribute__((noinline)) static void dirty_stack(void) {
+  volatile uint64_t words[DIRTY_WORDS];
+  for (int i = 0; i < DIRTY_WORDS; i++)
+    words[i] = 0x7ff400007fa00000;
+}
+
 // The side of a block that has no fence has a margin, which is hashed too.
-static uint64_t call(const struct input *input, int at_end) {
+static uint64_t call(const struct input *input, int at_end, int traps) {
   char *data[MOST], *margins[MOST];
   void *pointers[MOST];
   for (int i = 0; i < input->block_count; i++) {
@@ -105,15 +123,53 @@ static uint64_t call(const struct input *input, int at_end) {
   }
   for (int i = 0; i < input->pointer_count; i++)
     pointers[i] = data[input->pointers[i].block] + input->pointers[i].offset;
+  if (traps) {
+    dirty_stack();
+    feclearexcept(FE_ALL_EXCEPT);
+    feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
+  }
   errno = at_end ? 0 : EINTR;
-  uint64_t hash = mix(1, entries[input->kernel](input->parameters, pointers));
+  uint64_t hash = mix(1, enter(input->kernel, input->parameters, pointers));
   hash = mix(hash, errno);
+  fedisableexcept(FE_ALL_EXCEPT);
   for (int i = 0; i < input->block_count; i++) {
     ASAN_UNPOISON_MEMORY_REGION(margins[i], MARGIN);
     hash = digest(hash, data[i], input->blocks[i].bytes, input->blocks[i].real_size);
     hash = digest(hash, margins[i], MARGIN, 0);
   }
   return hash;
+}
+
+static sigjmp_buf before_trap;
+
+static void leave_trap(int signal_number) { siglongjmp(before_trap, signal_number); }
+
+// Whether a call traps. If not, `hash` receives its hash.
+static int call_traps(const struct input *input, uint64_t *hash) {
+  volatile int trapped = 1;
+  signal(SIGFPE, leave_trap);
+  mallopt(M_PERTURB, 0x80); // New blocks of the heap hold reals near the greatest.
+  if (!sigsetjmp(before_trap, 1)) {
+    *hash = call(input, 0, 1);
+    trapped = 0;
+  }
+  fesetenv(FE_DFL_ENV);
+  mallopt(M_PERTURB, 0);
+  signal(SIGFPE, SIG_DFL);
+  return trapped;
+}
+
+// A later call shows in the output only if it differs, so the oracle need not repeat any.
+static void run(const struct input *input) {
+  const char *repeats = getenv("FUZZ_REPEATS");
+  uint64_t before_fence = call(input, 1, 0), after_fence = call(input, 0, 0), again = after_fence;
+  printf("%016" PRIx64 " %016" PRIx64, before_fence, after_fence);
+  for (int i = repeats ? atoi(repeats) : 0; i > 0 && again == after_fence; i--)
+    again = call(input, 0, 0);
+  int trapped = again == after_fence && getenv("FUZZ_TRAPS") && call_traps(input, &again);
+  if (again != after_fence)
+    printf(" later %016" PRIx64, again);
+  puts(trapped ? " trapped" : "");
 }
 
 static int64_t number(FILE *script) {
@@ -138,8 +194,7 @@ int main(void) {
       input.pointers[i].block = number(script);
       input.pointers[i].offset = number(script);
     }
-    uint64_t before_fence = call(&input, 1), after_fence = call(&input, 0);
-    printf("%016" PRIx64 " %016" PRIx64 "\n", before_fence, after_fence);
+    run(&input);
   }
   return 0;
 }

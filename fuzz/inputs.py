@@ -5,7 +5,7 @@ from enum import Enum, auto
 from random import Random
 
 from .intervals import UnsafeError, require
-from .placement import MOST_WORK, Input, Overlap, may_overlap, script_line
+from .placement import MOST_WORK, Input, Overlap, may_overlap, may_reuse, script_line
 from .safety import footprint
 from .scalars import Type
 from .tree import Assign, Clear, Copy, Element, Kernel, Layout, Role, Var, walk
@@ -13,11 +13,11 @@ from .tree import Assign, Clear, Copy, Element, Kernel, Layout, Role, Var, walk
 
 class Kind(Enum):
     PLAIN = auto()  # No overlap, subscripts within their rows, no loop that never runs.
-    LARGE = auto()
     EDGES = auto()
     TINY = auto()
     EMPTY = auto()
     OVERLAPPING = auto()
+    REUSED = auto()  # One block holds an array, and later another of another type.
     OUT_OF_ROW = auto()
     EXTREME = auto()
     AIMED = auto()
@@ -25,22 +25,25 @@ class Kind(Enum):
 
 _SIZES: dict[Kind, Sequence[int]] = {
     Kind.PLAIN: range(17, 42),
-    Kind.LARGE: range(64, 140),
     Kind.EDGES: (3, 4, 5, 6, 7, 8, 9, 12, 13, 15, 16, 17, 18, 24, 31, 32, 33),
     Kind.TINY: (1, 1, 2, 2, 3, 4),
 }
 _USUAL_SIZES = range(5, 21)
+_LARGE_SIZES = range(66, 140)
 _USUAL_WORK = 350_000
 _ATTEMPTS = 6
 
 
-def draw_values(rng: Random, kernel: Kernel, kind: Kind, scale: float = 1) -> dict[str, int]:
+def draw_values(
+    rng: Random, kernel: Kernel, kind: Kind, scale: float = 1, large: bool = False
+) -> dict[str, int]:
     """A value for each parameter. Strides get theirs from `_fit_strides`."""
     values: dict[str, int] = {}
     for parameter in kernel.parameters:
         match parameter.role:
             case Role.SIZE:
-                value = max(round(rng.choice(_SIZES.get(kind, _USUAL_SIZES)) * scale), 1)
+                choices = _LARGE_SIZES if large else _SIZES.get(kind, _USUAL_SIZES)
+                value = max(round(rng.choice(choices) * scale), 1)
             case Role.STEPS:
                 value = rng.randint(1, 2) if kind is Kind.TINY else rng.randint(2, 10)
             case Role.WINDOW:
@@ -50,7 +53,7 @@ def draw_values(rng: Random, kernel: Kernel, kind: Kind, scale: float = 1) -> di
             case Role.DIVISOR:
                 value = rng.choice((0, -1) if kind is Kind.EMPTY else (1, 2, 3))
             case Role.LIMIT:
-                fails = kind not in (Kind.PLAIN, Kind.LARGE) and rng.random() < 0.4
+                fails = kind is not Kind.PLAIN and not large and rng.random() < 0.4
                 value = rng.choice((0, *values.values(), rng.randrange(200))) if fails else 1 << 20
             case Role.VALUE:
                 value = rng.choice((1, 3, 5))
@@ -69,28 +72,33 @@ def draw_values(rng: Random, kernel: Kernel, kind: Kind, scale: float = 1) -> di
 
 
 def draw_inputs(rng: Random, kernel: Kernel, large: bool) -> Iterator[tuple[Input, str]]:
-    """Safe inputs with their script lines, a plain one first; none if there is no plain one."""
+    """Safe inputs with their script lines, a plain one first; none if there is no plain one.
+
+    `large` adds inputs that pass the plugin's thresholds on sizes.
+    """
     kinds = [Kind.PLAIN, Kind.EDGES, Kind.EDGES, Kind.TINY, Kind.EMPTY]
-    kinds += [Kind.LARGE] * large
+    kinds += [Kind.REUSED] * 2 * bool(_reusing_pairs(kernel))
     kinds += [Kind.OVERLAPPING] * 3 * bool(_overlapping_pairs(kernel))
     kinds += [Kind.OUT_OF_ROW] * 2 * bool(_flat_strides(kernel))
     kinds += [Kind.EXTREME] * 3 * bool(_with_role(kernel, Role.ORIGIN))
     kinds += [Kind.AIMED] * 2 * bool(kernel.aliased)
-    for kind in kinds:
+    enlarged = (Kind.PLAIN, Kind.OVERLAPPING, Kind.REUSED) if large else ()
+    wanted = [(kind, False) for kind in kinds] + [(k, True) for k in enlarged if k in kinds]
+    for kind, is_large in wanted:
         for attempt in range(_ATTEMPTS):
             try:
-                scale = 0.75**attempt if kind in (Kind.PLAIN, Kind.LARGE, Kind.EDGES) else 1
-                yield _draw(rng, kernel, kind, scale)
+                scale = 0.75**attempt if is_large or kind in (Kind.PLAIN, Kind.EDGES) else 1
+                yield _draw(rng, kernel, kind, scale, is_large)
                 break
             except UnsafeError:
                 continue
         else:
-            if kind is Kind.PLAIN:
+            if kind is Kind.PLAIN and not is_large:
                 return
 
 
-def _draw(rng: Random, kernel: Kernel, kind: Kind, scale: float) -> tuple[Input, str]:
-    values = draw_values(rng, kernel, kind, scale)
+def _draw(rng: Random, kernel: Kernel, kind: Kind, scale: float, large: bool) -> tuple[Input, str]:
+    values = draw_values(rng, kernel, kind, scale, large)
     _fit_strides(rng, kernel, values, kind)
     overlap = None
     if kind is Kind.OVERLAPPING:
@@ -98,10 +106,13 @@ def _draw(rng: Random, kernel: Kernel, kind: Kind, scale: float) -> tuple[Input,
         from_end = rng.random() < 0.4
         shifts = (0, 0, 0, -1, 1) if from_end else (0, 0, 1, 2, 3, rng.randrange(60))
         overlap = Overlap(host, guest, rng.choice(shifts), from_end)
+    if kind is Kind.REUSED:
+        overlap = Overlap(*rng.choice(_reusing_pairs(kernel)), rng.choice((0, 0, 1, 7)), False)
     input_ = Input(values, rng.randrange(1 << 20), overlap, kind is Kind.AIMED)
     found = footprint(kernel, values, input_.aimed)
-    require(found.work <= (MOST_WORK if kind is Kind.LARGE else _USUAL_WORK), "too much work")
-    require(kind is not Kind.PLAIN or not (found.leaves_row or found.skips_loop), "not plain")
+    require(found.work <= (MOST_WORK if large else _USUAL_WORK), "too much work")
+    if kind is Kind.PLAIN and not large:
+        require(not (found.leaves_row or found.skips_loop), "not plain")
     return input_, script_line(kernel, input_, found)
 
 
@@ -144,6 +155,11 @@ def _overlapping_pairs(kernel: Kernel) -> list[tuple[str, str]]:
     arrays = kernel.passed_arrays
     pairs = [(a.name, b.name) for a in arrays for b in arrays if may_overlap(a, b)]
     return [pair for pair in pairs if written.intersection(pair)]
+
+
+def _reusing_pairs(kernel: Kernel) -> list[tuple[str, str]]:
+    arrays = kernel.passed_arrays
+    return [(a.name, b.name) for a in arrays for b in arrays if may_reuse(kernel, a, b)]
 
 
 def _flat_strides(kernel: Kernel) -> list[Var]:

@@ -2,15 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 from random import Random
 
 from .builder import Builder
+from .fortran import fortran_module
+from .fortran_syntax import is_expressible
 from .inputs import Kind, draw_inputs, draw_values
 from .intervals import UnsafeError
 from .placement import Input
+from .render import translation_unit
 from .shapes import SHAPES
 from .storage import choose_rows
+from .surroundings import surrounded
 from .tree import Kernel, without_unused
+
+# Some shapes cannot be written in Fortran at all.
+_ATTEMPTS_PER_SHAPE = 30
 
 
 @dataclass(frozen=True)
@@ -22,21 +30,34 @@ class Program:
     lines: tuple[str, ...]
 
 
-def generate(seed: int, number: int, large: bool = False) -> Program:
-    """Program `number` of a campaign. `large` adds an input that should pass size thresholds."""
+def generate(seed: int, number: int, large: bool, fortran: bool) -> Program:
+    """Program `number` of a campaign. `large` adds inputs that should pass size thresholds."""
     rng = Random(f"program {seed} {number}")
-    (shape,) = rng.choices(list(SHAPES), list(SHAPES.values()))
+    attempts = count()
     while True:
-        b = Builder(rng)
+        if next(attempts) % _ATTEMPTS_PER_SHAPE == 0:
+            (shape,) = rng.choices(list(SHAPES), list(SHAPES.values()))
+        b = Builder(rng, fortran)
         body = shape(b)
+        if fortran and not is_expressible(b.kernel("", body)):
+            continue
         samples = [draw_values(rng, b.kernel("", body), Kind.PLAIN) for _ in range(4)]
         try:
             choose_rows(b, body, samples)
         except UnsafeError:
             continue
         kernel = without_unused(b.kernel(f"{shape.__name__}_{number}", body))
+        if fortran and not is_expressible(kernel):
+            continue
+        kernel = surrounded(b, kernel)
         if drawn := list(draw_inputs(rng, kernel, large)):
             return Program(kernel, tuple(i for i, _ in drawn), tuple(line for _, line in drawn))
+
+
+def source(programs: Sequence[Program]) -> str:
+    """One file with all kernels, which are of one language, and the function `enter`."""
+    kernels = [program.kernel for program in programs]
+    return fortran_module(kernels) if kernels[0].fortran else translation_unit(kernels)
 
 
 def script(programs: Sequence[Program]) -> str:

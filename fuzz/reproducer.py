@@ -1,48 +1,55 @@
-"""Writes a failure as one file that says how to repeat it."""
+"""Writes a failure as a file that says how to repeat it."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from .check import DRIVER, Outcome
-from .config import SOURCE, Config
+from .config import CLANG, Config
 from .placement import Input
 from .process import Command
-from .program import Program, script
-from .render import translation_unit
+from .program import Program, script, source
 
 
 def heading(
-    outcome: Outcome, commands: Iterable[Command], source: str, path: Path, marker: str
+    outcome: Outcome, commands: Iterable[Command], original: str, path: Path, marker: str
 ) -> str:
-    """A comment with the fault and with `commands`, which read `path` in place of `source`."""
+    """A comment with the fault and with `commands`, which read `path` in place of `original`."""
     assert outcome.fault
     lines = [f"Fault: {outcome.fault.value}", *outcome.detail.splitlines(), ""]
     lines += ["To repeat it, in this file's folder:"]
     for command in commands:
-        words = [path.name if word == source else word for word in command.words]
+        words = [path.name if word == original else word for word in command.words]
         lines.append(f"  {replace(command, words=words)}")
     return "".join(f"{marker} {line}".rstrip(" \\") + "\n" for line in lines)
 
 
-def comparison(config: Config, plugin: Path | None) -> list[Command]:
+def comparison(config: Config, plugin: Path | None, objects: Sequence[str] = ()) -> list[Command]:
     """The commands that build and run both versions of a whole program."""
-    builds = [config.oracle("expected"), *config.build(plugin, "actual")]
-    return [*builds, Command(["./expected"]), config.start("actual")]
+    builds = [config.oracle("expected", objects), *config.build(plugin, "actual", objects)]
+    return [*builds, config.start_oracle("expected"), config.start("actual")]
 
 
 def write_reproducer(
     path: Path, programs: Sequence[Program], config: Config, plugin: Path | None, outcome: Outcome
 ) -> None:
-    """The kernels come first; the driver follows, shielded from all optimization."""
+    """Writes the kernels to `path`, and beside it the driver with their inputs.
+
+    The driver is compiled apart, as in the campaign, so that the optimizer sees the same file.
+    """
     literals = "".join(f'\n    "{line}\\n"' for line in script(programs).splitlines())
+    driver = path.with_name(f"{path.stem}_driver.c")
+    stream = '#define SCRIPT fmemopen(inputs, sizeof inputs - 1, "r")'
+    save(driver, f"static char inputs[] ={literals};\n{stream}\n\n{DRIVER.read_text()}")
+    commands = [
+        Command([CLANG, "-O2", "-c", driver.name, "-o", "driver.o"]),
+        *comparison(config, plugin, ["driver.o"]),
+    ]
+    marker = "!" if config.fortran else "//"
     parts = [
-        heading(outcome, comparison(config, plugin), SOURCE, path, "//"),
-        *(f"// Input: {_described(i)}\n" for program in programs for i in program.inputs),
-        translation_unit([program.kernel for program in programs]),
-        f"static char inputs[] ={literals};\n",
-        '#define SCRIPT fmemopen(inputs, sizeof inputs - 1, "r")\n\n',
-        DRIVER.read_text(),
+        heading(outcome, commands, config.source, path, marker),
+        *(f"{marker} Input: {_described(i)}\n" for program in programs for i in program.inputs),
+        source(programs),
     ]
     save(path, "".join(parts))
 

@@ -28,9 +28,11 @@ from .tree import (
     Home,
     If,
     Kernel,
+    Lane,
     Layout,
     Let,
     Loop,
+    Probe,
     Select,
     Stmt,
     Swap,
@@ -55,16 +57,37 @@ class Footprint:
     leaves_row: bool = False
     skips_loop: bool = False
 
+    def add(self, call: "Footprint", actuals: Mapping[str, str]) -> None:
+        """Adds another call. Subscripts stay with the dummies, and memory goes to `actuals`."""
+        for key, span in call.subscripts.items():
+            self.subscripts[key] = span.hull(self.subscripts.get(key, span))
+        for dummy, span in call.offsets.items():
+            name = actuals.get(dummy, dummy)
+            self.offsets[name] = span.hull(self.offsets.get(name, span))
+        self.copied |= {actuals.get(dummy, dummy) for dummy in call.copied}
+        self.work += call.work
+        self.leaves_row |= call.leaves_row
+        self.skips_loop |= call.skips_loop
+
 
 def footprint(kernel: Kernel, values: Mapping[str, int], aimed: bool = False) -> Footprint:
     """Raises `UnsafeError` unless the run is well defined.
 
     Arrays whose rows have no lengths yet get `subscripts` alone.
     """
+    found = _one_call(kernel, values, aimed)
+    if kernel.second_call is not None:
+        actuals = dict(kernel.second_call)
+        exchanged = {name: values[actuals.get(name, name)] for name in values}
+        found.add(_one_call(kernel, exchanged, aimed), actuals)
+    return found
+
+
+def _one_call(kernel: Kernel, values: Mapping[str, int], aimed: bool) -> Footprint:
     scope = {var.name: everything(var.type) for var in kernel.scalars}
     for parameter in kernel.parameters:
         var = parameter.var
-        scope[var.name] = Interval(values[var.name], values[var.name])
+        scope[var.name] = Interval(values[var.name], values[var.name] + var.type.is_vector)
         require(scope[var.name].fits(var.type), "a parameter does not fit its type")
         if aimed and var == kernel.aliased:
             scope[var.name] = scope[var.name].hull(Interval(POKED, POKED))
@@ -221,8 +244,15 @@ class _Run:
             case Element():
                 self.touch(expr, scope, 1)
                 return everything(expr.type)
-            case Cast() | Call():
+            case Cast():
                 return self.value_as(expr.type, expr.operand, scope)
+            case Call():
+                self.value_as(expr.type, expr.operand, scope)
+                return everything(expr.type)
+            case Lane():
+                return self.value(expr.vector, scope)
+            case Probe():
+                return _BOOLEAN
             case Select():
                 self.value(expr.condition, scope)
                 arms = [

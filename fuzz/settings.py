@@ -16,3 +16,4 @@ class Settings:
     shrink_seconds: float
     sanitize: bool
     stop_at_first: bool
+    surrounding: str | None

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from .builder import Axis, Builder, nest
 from .freeform import changing_bound, freeform
+from .passes import field_updates, passes
 from .scalars import I32, U32
 from .tree import (
     Array,
@@ -338,7 +339,7 @@ def reduction(b: Builder) -> Block:
             case "position":
                 best, where = b.scalar(live=True), b.scalar(live=True, type_=I32)
                 found = (Assign(best, value), Assign(where, b.pick(*axes).index))
-                body.append(If(binary("<", value, best), found))
+                body.append(If(binary("<", b.any_lane(value), b.any_lane(best)), found))
             case _:
                 total = b.scalar()
                 body += [b.accumulate(total, value), Assign(_operand(b, *axes), total)]
@@ -365,8 +366,8 @@ def normalization(b: Builder) -> Block:
 
 def row_copies(b: Builder) -> Block:
     """`memset`, `memcpy` and `memmove` of rows, beside a loop over the same rows."""
-    m, a = b.size(), b.array(2, pairs=False)
-    other, i = b.array(2, a.type, pairs=False), b.axis(b.size(), b.pick(0, 1))
+    m, a = b.size(), b.array(2, records=False)
+    other, i = b.array(2, a.type, records=False), b.axis(b.size(), b.pick(0, 1))
     start = Const(b.pick(0, 0, 1))
     count = i.index + 1 if b.odd(0.2) else m
     row = b.at(a, i, start)
@@ -397,5 +398,7 @@ SHAPES: dict[Callable[[Builder], Block], int] = {
     reduction: 5,
     normalization: 3,
     row_copies: 3,
+    passes: 18,
+    field_updates: 6,
 }
 """Each shape with its share of the programs."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
 
+from .fortran_syntax import is_expressible
 from .intervals import UnsafeError
 from .placement import Input, script_line
 from .program import Program
@@ -14,16 +15,20 @@ from .tree import (
     Block,
     Call,
     Cast,
+    Chain,
     Clear,
     Const,
     Copy,
     Element,
     Expr,
+    Home,
     If,
     Kernel,
+    Lane,
     Layout,
     Let,
     Loop,
+    Probe,
     Select,
     Stmt,
     Switch,
@@ -69,6 +74,8 @@ def shrink(program: Program, fails: Callable[[Program], bool], seconds: float) -
 
 def _safe_program(kernel: Kernel, input_: Input) -> Program | None:
     kernel = without_unused(kernel)
+    if kernel.fortran and not is_expressible(kernel):
+        return None
     values = {p.var.name: input_.values[p.var.name] for p in kernel.parameters}
     input_ = replace(input_, values=values)
     try:
@@ -88,8 +95,22 @@ def _smaller_input(kernel: Kernel, input_: Input) -> Iterator[Case]:
 
 def _plainer_arrays(kernel: Kernel, input_: Input) -> Iterator[Case]:
     """Edits that keep arrays alike if they were, since those may overlap or be swapped."""
+    if kernel.second_call is not None:
+        unheld = tuple(replace(array, held=False) for array in kernel.arrays)
+        yield replace(kernel, arrays=unheld, second_call=None), input_
+    if kernel.second_call:
+        yield replace(kernel, second_call=()), input_
+    for at, array in enumerate(kernel.arrays):
+        if array.at_file_scope:
+            passed = replace(array, home=Home.ARGUMENT)
+            arrays = (*kernel.arrays[:at], passed, *kernel.arrays[at + 1 :])
+            yield replace(kernel, arrays=arrays), input_
     for plainer in (
-        tuple(replace(array, restrict=False) for array in kernel.arrays),
+        tuple(
+            replace(array, restrict=array.restrict and kernel.fortran) for array in kernel.arrays
+        ),
+        tuple(replace(array, held=False) for array in kernel.arrays),
+        tuple(replace(array, chain=Chain.NONE) for array in kernel.arrays),
         tuple(
             array if array.local else replace(array, layout=Layout.FLAT) for array in kernel.arrays
         ),
@@ -174,6 +195,10 @@ def _simpler(expr: Expr) -> Iterator[Expr]:
         case Element():
             yield Const(1)
             yield from _simpler_subscripts(expr)
+        case Lane(vector, index):
+            yield from (Lane(v, index) for v in _simpler(vector) if v.type.is_vector)
+        case Probe():
+            yield Const(1)
         case Var() | Const():
             return
 

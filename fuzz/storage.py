@@ -13,7 +13,7 @@ def choose_rows(b: Builder, body: Block, samples: list[dict[str, int]]) -> None:
     """A row is as long as a size that fits it in all `samples`, a constant, or a new parameter."""
     kernel = b.kernel("", body)
     reaches = [footprint(kernel, values).subscripts for values in samples]
-    sizes = [p.var for p in b.parameters if p.role is Role.SIZE and p.var != b.aliased]
+    sizes = [size for size in b.known_sizes() if size != b.aliased]
 
     def row(names: list[str], dimension: int) -> Expr:
         keys = [(name, dimension) for name in names]

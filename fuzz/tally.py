@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 TRANSFORMATIONS = (
     *("regenerated", "reordered", "skewed", "tiled", "fused", "distributed", "split"),
     *("vectorized", "jammed", "packed", "expanded", "contracted", "threaded"),
 )
+_MODES = ("forced", "unforced")
 _REFUSAL = "left as is: "
 _REMARK = re.compile(
     r"remark: (?:\S+:\d+:\d+: )?(.*?)(?: \[-Rpass[\w-]*=orthant\])?$", re.MULTILINE
@@ -28,7 +29,7 @@ def optimized_functions(trace: str) -> set[str]:
 
 @dataclass
 class Tally:
-    """`traced` and `ran` count programs under the keys "forced" and "all"."""
+    """`traced` and `ran` count programs under "forced", "unforced" and each surrounding."""
 
     verdicts: Counter[str] = field(default_factory=Counter)
     traced: Counter[str] = field(default_factory=Counter)
@@ -53,7 +54,10 @@ class Tally:
         self.messages.append(f"SKIP {message}")
 
     def count_run(self, forced: bool, ran: bool) -> None:
-        for key in ("forced", "all") if forced else ("all",):
+        self.count_surroundings(["forced" if forced else "unforced"], ran)
+
+    def count_surroundings(self, keys: Iterable[str], ran: bool) -> None:
+        for key in keys:
             self.traced[key] += 1
             self.ran[key] += ran
 
@@ -69,10 +73,12 @@ class Tally:
         return self.ran[key] / self.traced[key]
 
     def summary(self) -> Iterator[str]:
-        for key in ("forced", "all"):
+        for key in _MODES:
             if self.traced[key]:
                 counts = f"{self.ran[key]} of {self.traced[key]}"
                 yield f"ran optimized, {key} programs: {counts} ({self.share(key):.1%})"
+        if keys := sorted(self.traced.keys() - _MODES):
+            yield "ran optimized, " + ", ".join(f"{k} {self.ran[k]}/{self.traced[k]}" for k in keys)
         yield "nests " + ", ".join(f"{word} {self.fired[word]}" for word in TRANSFORMATIONS)
         if self.refusals:
             yield f"most frequent of {self.refusals.total()} refusals:"

@@ -45,7 +45,7 @@ class Var(Arithmetic):
 
 @dataclass(frozen=True)
 class Element(Arithmetic):
-    """An array element; `member` picks the half of a pair, and other layouts ignore it."""
+    """An array element; `member` picks the field of a record, modulo their number."""
 
     array: str
     subscripts: tuple[Expr, ...]
@@ -89,14 +89,32 @@ class Select(Arithmetic):
 
 @dataclass(frozen=True)
 class Call(Arithmetic):
-    """A function of `math.h`, named without the suffix for `float`."""
+    """A function of `math.h` or a `const` helper, named without the suffix for `float`."""
 
     function: str
     operand: Expr
     type: Type
 
 
-Expr = Const | Var | Element | Cast | Binary | Select | Call
+@dataclass(frozen=True)
+class Lane(Arithmetic):
+    vector: Expr
+    index: int
+
+    @property
+    def type(self) -> Type:
+        return self.vector.type.lane
+
+
+@dataclass(frozen=True)
+class Probe(Arithmetic):
+    """A macro of `prelude.h` that is 1 in the kernel's own frame and thread, and else 0."""
+
+    macro: str
+    type: Type = I32
+
+
+Expr = Const | Var | Element | Cast | Binary | Select | Call | Lane | Probe
 
 
 def binary(operator: str, left: Arithmetic | int, right: Arithmetic | int) -> Expr:
@@ -215,6 +233,8 @@ class Role(Enum):
 
 @dataclass(frozen=True)
 class Parameter:
+    """Lane 1 of a vector holds one more than the input's value, and the others hold that value."""
+
     var: Var
     role: Role
     in_struct: bool = False
@@ -223,8 +243,16 @@ class Parameter:
 class Layout(Enum):
     FLAT = auto()  # A[i * m + j]
     ROWS = auto()  # A[i][j]
-    PAIRS = auto()  # A[i * m + j].x
+    RECORDS = auto()  # A[i * m + j].x
     TABLE = auto()  # A[i][j], where A[i] is a pointer to row i of a flat array
+
+
+class Chain(Enum):
+    """How a loop over the rows of a table gets from one to the next."""
+
+    NONE = auto()  # It indexes the table.
+    COUNTED = auto()  # It follows the links of a list.
+    CHECKED = auto()  # It also stops at a null link.
 
 
 class Home(Enum):
@@ -232,11 +260,18 @@ class Home(Enum):
     FIELD = auto()
     HEAP = auto()
     STACK = auto()
+    STATIC = auto()
+    GLOBAL = auto()
+    THREAD = auto()
 
 
 @dataclass(frozen=True)
 class Array:
-    """`rows` holds the lengths of all dimensions but the first; a local has that in `length`."""
+    """`rows` holds the lengths of all dimensions but the first; a local has that in `length`.
+
+    The caller reads the address of a `held` argument from a global variable for each call, so the
+    optimizer cannot tell that two calls get the same one.
+    """
 
     name: str
     type: Type
@@ -247,14 +282,34 @@ class Array:
     length: Expr = Const(0)
     zeroed: bool = False
     restrict: bool = False
+    fields: int = 2
+    chain: Chain = Chain.NONE
+    held: bool = False
 
     @property
     def local(self) -> bool:
         return self.home in (Home.HEAP, Home.STACK)
 
     @property
+    def at_file_scope(self) -> bool:
+        return self.home in (Home.STATIC, Home.GLOBAL, Home.THREAD)
+
+    @property
+    def is_list(self) -> bool:
+        return self.layout is Layout.TABLE and self.chain is not Chain.NONE
+
+    @property
+    def capacity(self) -> int:
+        """The elements of an array at file scope."""
+        return 1 << (10 if self.rank == 1 else 15)
+
+    @property
+    def values_per_element(self) -> int:
+        return self.fields if self.layout is Layout.RECORDS else 1
+
+    @property
     def element_size(self) -> int:
-        return self.type.size * (2 if self.layout is Layout.PAIRS else 1)
+        return self.type.size * self.values_per_element
 
     @property
     def has_brackets(self) -> bool:
@@ -270,7 +325,11 @@ class Array:
 
 @dataclass(frozen=True)
 class Kernel:
-    """A function. Its `scalars` start at 1, and it returns a hash of those in `results`."""
+    """A function. Its `scalars` start at 1, and it returns a hash of those in `results`.
+
+    Unless `second_call` is `None`, the function is inlined twice into a caller. Each pair in it
+    names a dummy and the argument that it gets the second time; together they are a permutation.
+    """
 
     name: str
     parameters: tuple[Parameter, ...]
@@ -279,9 +338,12 @@ class Kernel:
     results: tuple[Var, ...]
     body: Block
     aliased: Var | None = None
+    second_call: tuple[tuple[str, str], ...] | None = None
+    fortran: bool = False
 
     @property
     def passed_arrays(self) -> list[Array]:
+        """The arrays whose contents come from the driver and go back to it."""
         return [array for array in self.arrays if not array.local]
 
     @property
@@ -302,9 +364,11 @@ def walk(node: object) -> Iterator[Expr | Stmt]:
 def without_unused(kernel: Kernel) -> Kernel:
     """`kernel` less the declarations that its body does not need."""
     nodes = set(walk(kernel.body))
+    exchanged = {dummy for dummy, _ in kernel.second_call or ()}
+    nodes |= {p.var for p in kernel.parameters if p.var.name in exchanged}
     names = {node.array for node in nodes if isinstance(node, Element)}
     names |= {name for n in nodes if isinstance(n, Swap) for name in (n.first, n.second)}
-    arrays = tuple(array for array in kernel.arrays if array.name in names)
+    arrays = tuple(array for array in kernel.arrays if array.name in names | exchanged)
     aliased = kernel.aliased if Poke() in nodes else None
     nodes |= set(walk((aliased, *((array.length, array.rows) for array in arrays))))
     return replace(
