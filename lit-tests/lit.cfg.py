@@ -25,6 +25,7 @@ config.test_source_root = str(tests)
 config.test_exec_root = lit_config.params.get("output", str(root / "target/lit"))
 config.environment["PATH"] = os.pathsep.join([llvm_tools, os.environ["PATH"]])
 config.environment["ORTHANT_PLUGIN"] = str(plugin)
+config.environment["ORTHANT_FAULTS_ARE_FATAL"] = "1"
 for name in ["HOME", "CARGO_HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "LLVM_CONFIG"]:
     if name in os.environ:
         config.environment[name] = os.environ[name]

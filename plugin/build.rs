@@ -24,8 +24,17 @@ fn main() {
         .flag("-fvisibility=hidden")
         .define("NDEBUG", None);
     build.files(
-        ["pass", "analyses", "branchless", "instructions", "names", "rewrite", "selection"]
-            .map(|name| format!("shim/{name}.cpp")),
+        [
+            "pass",
+            "analyses",
+            "branchless",
+            "draft",
+            "instructions",
+            "names",
+            "rewrite",
+            "selection",
+        ]
+        .map(|name| format!("shim/{name}.cpp")),
     );
     build.file("shim/isl.cpp").link_lib_modifier("+whole-archive").compile("orthant_shim");
     for wrapped in [

@@ -6,12 +6,11 @@ use crate::ir::{Function, Host, LoopId, LoopStatus, Region, ValueId, is_degenera
 use crate::lower::{self, Code, Rvalue, SelfCheck, Step};
 use crate::model::{self, Model};
 use crate::options::Options;
-use crate::refusal::{Kind, Refusal, Result};
+use crate::refusal::{Kind, Refusal, Result, contain};
 use crate::report::{self, Summary};
 use crate::target::Target;
 use crate::{deps, isl, limits, schedule, storage};
 use std::collections::BTreeSet;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// What replaces a region.
 pub struct Plan {
@@ -45,6 +44,8 @@ pub struct Driver<'a> {
     pub host: &'a dyn Host,
     pub target: &'a Target,
     pub options: &'a Options,
+    /// What rules out every nest of the function.
+    pub obstacle: Option<Refusal>,
     /// Describe each model as text.
     pub prints: bool,
 }
@@ -111,7 +112,8 @@ impl Driver<'_> {
             if done.contains(&nest) {
                 continue;
             }
-            let alone = Region::of_nest(self.function, nest);
+            let alone =
+                self.obstacle.clone().map_or_else(|| Region::of_nest(self.function, nest), Err);
             // Several nests together, or failing that the first by itself.
             let joined = alone
                 .as_ref()
@@ -120,7 +122,9 @@ impl Driver<'_> {
                 .map(|region| self.attempt(region));
             let outcome = joined
                 .filter(|outcome| {
-                    !outcome.result.as_ref().is_err_and(|refusal| refusal.kind != Kind::NoGain)
+                    let stands =
+                        |refusal: &Refusal| matches!(refusal.kind, Kind::NoGain | Kind::Internal);
+                    outcome.result.as_ref().err().is_none_or(stands)
                 })
                 .unwrap_or_else(|| match alone {
                     Ok(region) => self.attempt(region),
@@ -172,14 +176,7 @@ impl Driver<'_> {
 
     fn attempt(&self, region: Region) -> Outcome {
         let mut descriptions = report::Descriptions::default();
-        let result = catch_unwind(AssertUnwindSafe(|| self.plan(&region, &mut descriptions)))
-            .unwrap_or_else(|panic| {
-                let text = panic
-                    .downcast_ref::<String>()
-                    .map(String::as_str)
-                    .or(panic.downcast_ref::<&str>().copied());
-                Err(Refusal::internal(text.unwrap_or("a panic")))
-            });
+        let result = contain(|| self.plan(&region, &mut descriptions));
         if let Err(refusal) = &result {
             log::info!("{}: {:?}: {}", self.function.name, region.nests, refusal.message);
         }
@@ -235,7 +232,9 @@ impl Driver<'_> {
         *descriptions = subject.describe(self.prints);
         let self_check = original
             .filter(|_| finished.is_ok())
-            .map(|original| subject.aside(|| SelfCheck::new(&original, subject.model, host)))
+            .map(|original| {
+                subject.aside(|| SelfCheck::new(&original, subject.model, host, target))
+            })
             .transpose();
         let (model, schedule, code) = finished?;
         let unchecked = self_check.as_ref().err().map(|refusal| refusal.message.clone());

@@ -18,3 +18,6 @@ pub const PARAMETER_MAGNITUDE: i128 = 1 << 40;
 pub const ITERATOR_MAGNITUDE: i128 = 1 << 50;
 /// Buffers of constant size go on the stack up to this many bytes per nest.
 pub const STACK_BYTES: i128 = 8 << 10;
+
+/// What a frame needs for the guard, the call of the new loops and their spilled counters.
+pub const FRAME_BYTES: i128 = 1 << 10;

@@ -67,3 +67,14 @@ pub fn at_most(limit: usize, count: usize, things: &str) -> Result<()> {
         false => Err(Refusal::limit(format!("the nest has more than {limit} {things}; split it"))),
     }
 }
+
+/// Runs `work`, and turns a panic in it into a refusal.
+pub fn contain<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let text = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(panic.downcast_ref::<&str>().copied());
+        Err(Refusal::internal(text.unwrap_or("a panic")))
+    })
+}

@@ -1,5 +1,6 @@
 //! The machine that the code is for.
 
+use crate::limits;
 use crate::options::Options;
 
 #[derive(Clone, Debug)]
@@ -9,10 +10,30 @@ pub struct Target {
     pub vector_registers: i128,
     /// The level 1 data cache, the level 2 cache and one core's share of level 3, in bytes.
     pub caches: [i128; 3],
-    /// Whether the C library is there to be called.
+    /// Whether `malloc` and `free` may be called.
     pub hosted: bool,
     /// Whether the address of errno can be had.
     pub locates_errno: bool,
+    /// Whether a multiply-add is one instruction, which raises nothing if it adds to a quiet NaN.
+    pub fuses_quietly: bool,
+    /// What the build's limit on frames leaves to new code.
+    pub frame_bytes: Option<i128>,
+}
+
+impl Target {
+    /// The most that buffers may take of the stack. A limit on frames is left to spilled registers.
+    pub fn stack_bytes(&self) -> i128 {
+        self.frame_bytes.map_or(limits::STACK_BYTES, |bytes| {
+            ((bytes - limits::FRAME_BYTES) / 4).min(limits::STACK_BYTES)
+        })
+    }
+
+    /// Whether a frame has room for all vector registers, which a register tile may spill.
+    pub fn has_room_for_tiles(&self) -> bool {
+        self.frame_bytes.is_none_or(|bytes| {
+            bytes >= 2 * (limits::FRAME_BYTES + self.vector_bytes * self.vector_registers)
+        })
+    }
 }
 
 pub const LINE_BYTES: i128 = 64;

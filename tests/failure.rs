@@ -18,7 +18,10 @@ impl Host for Faulty {
     fn offset_range(&self, _: ValueId) -> (i128, i128) {
         (0, 0)
     }
-    fn never_overlap(&self, _: (ValueId, ValueId), _: (ValueId, ValueId)) -> bool {
+    fn distinct_objects(&self, _: ValueId, _: ValueId) -> bool {
+        false
+    }
+    fn never_feeds(&self, _: ValueId, _: ValueId) -> bool {
         false
     }
     fn safe_to_load(&self, _: ValueId) -> bool {
@@ -71,10 +74,19 @@ fn refusal_after(fault: fn()) -> Refusal {
         caches: [1 << 15; 3],
         hosted: true,
         locates_errno: true,
+        fuses_quietly: false,
+        frame_bytes: None,
     };
     let options = Options { force: true, ..Options::default() };
     let (function, host) = (&one_loop(), &Faulty(fault));
-    let driver = Driver { function, host, target: &target, options: &options, prints: false };
+    let driver = Driver {
+        function,
+        host,
+        target: &target,
+        options: &options,
+        obstacle: None,
+        prints: false,
+    };
     driver.optimize().remove(0).result.err().expect("a refusal")
 }
 

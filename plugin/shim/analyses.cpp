@@ -3,11 +3,13 @@
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/BasicAliasAnalysis.h"
 #include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/Analysis/TypeBasedAliasAnalysis.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -48,6 +50,7 @@ struct OrthantMachine {
   unsigned VectorRegisters;
   unsigned PointerBits;
   bool HasAllocator;
+  uint64_t LocalBytes;
 };
 
 static OrthantScevKind kindOf(const SCEV *Expression) {
@@ -148,20 +151,38 @@ void orthant_offset_range(OrthantUnit *Unit, Value *Pointer, int64_t *Ends) {
   Ends[1] = Range.getSignedMax().getSExtValue();
 }
 
-// Alias scopes hold within one iteration only, so of the accesses' tags just the types count.
-bool orthant_never_overlap(OrthantUnit *Unit, Instruction *A, Value *BaseOfA, Instruction *B,
-                           Value *BaseOfB) {
-  auto Anywhere = [](Instruction *Access, Value *Base) {
+// Only the objects count: no tags, no scopes, and nothing that was learned about the whole module.
+bool orthant_distinct_objects(OrthantUnit *Unit, Value *A, Value *B) {
+  AAResults Objects(Unit->get<TargetLibraryAnalysis>());
+  Objects.addAAResult(Unit->get<BasicAA>());
+  return Objects.isNoAlias(MemoryLocation::getBeforeOrAfter(A),
+                           MemoryLocation::getBeforeOrAfter(B));
+}
+
+// Only the tags count.
+bool orthant_distinct_types(OrthantUnit *Unit, Instruction *A, Instruction *B) {
+  auto Typed = [&](Instruction *Access) {
     AAMDNodes Tags;
     Tags.TBAA = Access->getMetadata(LLVMContext::MD_tbaa);
-    return MemoryLocation::getBeforeOrAfter(Base, Tags);
+    return MemoryLocation::getBeforeOrAfter(&Unit->F, Tags);
   };
-  return Unit->get<AAManager>().isNoAlias(Anywhere(A, BaseOfA), Anywhere(B, BaseOfB));
+  AAResults Types(Unit->get<TargetLibraryAnalysis>());
+  Types.addAAResult(Unit->get<TypeBasedAA>());
+  return Types.isNoAlias(Typed(A), Typed(B));
+}
+
+// The name at the root of the tree of types that the access's tag belongs to.
+void orthant_type_system(Instruction *Access, OrthantSink<OrthantText> Name) {
+  MDNode *Type = Access->getMetadata(LLVMContext::MD_tbaa);
+  while (Type && Type->getNumOperands() > 1)
+    Type = dyn_cast_or_null<MDNode>(Type->getOperand(1));
+  if (Type && Type->getNumOperands())
+    if (auto *Root = dyn_cast_or_null<MDString>(Type->getOperand(0)))
+      Name(Root->getString());
 }
 
 bool orthant_safe_to_load(LoadInst *Load) {
-  return !Load->getFunction()->hasFnAttribute(Attribute::SanitizeAddress) &&
-         isDereferenceableAndAlignedPointer(Load->getPointerOperand(), Load->getType(),
+  return isDereferenceableAndAlignedPointer(Load->getPointerOperand(), Load->getType(),
                                             Load->getAlign(), Load->getDataLayout());
 }
 
@@ -173,6 +194,10 @@ void orthant_machine(OrthantUnit *Unit, OrthantMachine *Out) {
   Out->VectorRegisters = Target.getNumberOfRegisters(Target.getRegisterClassForType(true));
   Out->PointerBits = std::min(Layout.getPointerSizeInBits(), Layout.getIndexSizeInBits(0));
   Out->HasAllocator = Library.has(LibFunc_malloc) && Library.has(LibFunc_free);
+  for (Instruction &Each : Unit->F.getEntryBlock())
+    if (auto *Local = dyn_cast<AllocaInst>(&Each))
+      if (auto Size = Local->getAllocationSize(Layout))
+        Out->LocalBytes += Size->getKnownMinValue();
 }
 
 void orthant_trace_begin(OrthantText Name) { timeTraceProfilerBegin(Name, StringRef()); }

@@ -9,6 +9,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/KnownFPClass.h"
 
 using namespace llvm;
 
@@ -22,6 +23,7 @@ struct OrthantFacts {
   bool Speculatable;
   bool Widens;
   bool Reassociates;
+  bool IgnoresZeroSign;
   bool Allocates;
   bool Frees;
   // It calls the C library's function of that name.
@@ -72,6 +74,7 @@ void orthant_facts(OrthantUnit *Unit, Instruction *Subject, OrthantFacts *Out) {
   Out->Speculatable = !Out->ReadsMemory && isSafeToSpeculativelyExecute(Subject);
   Out->Widens = widens(Subject);
   Out->Reassociates = isa<FPMathOperator>(Subject) && Subject->hasAllowReassoc();
+  Out->IgnoresZeroSign = isa<FPMathOperator>(Subject) && Subject->hasNoSignedZeros();
   if (auto *Call = dyn_cast<CallBase>(Subject)) {
     auto &Library = Unit->get<TargetLibraryAnalysis>();
     LibFunc Known;
@@ -82,6 +85,12 @@ void orthant_facts(OrthantUnit *Unit, Instruction *Subject, OrthantFacts *Out) {
     Out->IsLibraryCall =
         Library.getLibFunc(*Call, Known) && Library.has(Known) && !Call->isStrictFP();
   }
+}
+
+// Bit 0 is set if the value may be +0, and bit 1 if it may be -0.
+unsigned orthant_possible_zeros(Function *F, Value *Real) {
+  KnownFPClass Known = computeKnownFPClass(Real, F->getDataLayout(), fcZero);
+  return (Known.isKnownNeverPosZero() ? 0 : 1) + (Known.isKnownNeverNegZero() ? 0 : 2);
 }
 
 // A copy on other operands. With `Lanes` above 1 they are vectors, and so is the copy.

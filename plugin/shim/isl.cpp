@@ -56,9 +56,11 @@ int __wrap_isl_mp_int_gcd(isl_big *A, isl_big *B, isl_big *Divisor) {
 }
 
 // The lexicographic solver scans all rows after each constraint and each pivot. In the scheduler's
-// tall tableaus that is most of the work.
+// tall tableaus that is most of the work. One row in each run of them pays for the run.
 isl_tab_var *__wrap_isl_tab_var_from_row(isl_tab *Tableau, int Row) {
-  Meter(1);
+  constexpr int Run = 32;
+  if (Row % Run == Run / 2)
+    Meter(Run);
   return __real_isl_tab_var_from_row(Tableau, Row);
 }
 

@@ -142,8 +142,9 @@ void orthant_remark(OrthantUnit *Unit, bool Passed, OrthantText Name, BasicBlock
 
 void orthant_print(OrthantText Text) { errs() << StringRef(Text); }
 
-void orthant_warn(Function *F, OrthantText Message) {
-  F->getContext().diagnose(DiagnosticInfoGeneric(StringRef(Message), DS_Warning));
+void orthant_diagnose(Function *F, OrthantText Message, bool Fatal) {
+  F->getContext().diagnose(
+      DiagnosticInfoGeneric(StringRef(Message), Fatal ? DS_Error : DS_Warning));
 }
 
 } // extern "C"

@@ -57,19 +57,20 @@ void orthant_masked_store(IRBuilder<> *Builder, Value *Stored, Value *Pointer, u
   Builder->CreateMaskedStore(Stored, Pointer, Align(Alignment), Mask);
 }
 
-// Gives `To` the target, the hardening and the debug information of a part of `From`.
-void orthant_derive_helper(Function *From, Function *To) {
-  using A = Attribute;
-  const A::AttrKind Kept[] = {
-      A::UWTable,         A::NoRedZone,          A::NoImplicitFloat,
-      A::SanitizeAddress, A::SanitizeHWAddress,  A::SanitizeThread,
-      A::SanitizeMemory,  A::StackProtect,       A::StackProtectStrong,
-      A::StackProtectReq, A::SafeStack,          A::ShadowCallStack,
-      A::VScaleRange,     A::NullPointerIsValid, A::SpeculativeLoadHardening,
-      A::FnRetThunkExtern};
-  for (Attribute Each : From->getAttributes().getFnAttrs())
-    if (Each.isStringAttribute() || is_contained(Kept, Each.getKindAsEnum()))
-      To->addFnAttr(Each);
+// The names of the function's attributes.
+void orthant_attributes(Function *F, OrthantSink<OrthantText> Names) {
+  for (Attribute Each : F->getAttributes().getFnAttrs())
+    Names(Each.isStringAttribute() ? Each.getKindAsString()
+                                   : Attribute::getNameFromAttrKind(Each.getKindAsEnum()));
+}
+
+// Gives `To` the section and the debug information of a part of `From`, and the named attributes.
+void orthant_derive_helper(Function *From, Function *To, const OrthantText *Names, size_t Count) {
+  for (StringRef Name : ArrayRef(Names, Count)) {
+    Attribute::AttrKind Kind = Attribute::getAttrKindFromName(Name);
+    To->addFnAttr(From->hasFnAttribute(Name) ? From->getFnAttribute(Name)
+                                             : From->getFnAttribute(Kind));
+  }
   To->setSection(From->getSection());
   if (DISubprogram *Source = From->getSubprogram()) {
     DIBuilder Debug(*To->getParent(), false, Source->getUnit());

@@ -2,6 +2,7 @@
 #![deny(unsafe_code)]
 
 mod emit;
+mod library;
 mod lift;
 mod llvm;
 mod machine;

@@ -1,19 +1,30 @@
 //! The target of a function, as the core wants to know it.
 
+use crate::library::{self, FREE, MALLOC};
 use crate::llvm::{Unit, Value};
+use orthant_core::limits;
 use orthant_core::options::Options;
+use orthant_core::refusal::Refusal;
 use orthant_core::target::{Target, caches};
 
-/// The C library's function that gives the address of errno.
-pub fn errno_locator(triple: &str) -> Option<&'static str> {
-    let known = [
-        ("android", "__errno"),
-        ("linux", "__errno_location"),
-        ("apple", "__error"),
-        ("freebsd", "__error"),
-    ];
-    known.into_iter().find(|(system, _)| triple.contains(system)).map(|(_, name)| name)
-}
+/// Processors with one flat memory, on which an ordinary call is an ordinary call.
+const ARCHITECTURES: [&str; 7] =
+    ["x86_64", "aarch64", "arm64", "riscv64", "powerpc64", "s390x", "loongarch64"];
+/// How the attributes start of functions that cannot call a plain helper, or whose code is not
+/// simply run: interrupt handlers, coroutines, streaming vector modes.
+const SPECIAL: [&str; 10] = [
+    "interrupt",
+    "naked",
+    "no_caller_saved_registers",
+    "presplitcoroutine",
+    "strictfp",
+    "aarch64_pstate",
+    "aarch64_in",
+    "aarch64_out",
+    "aarch64_new",
+    "aarch64_preserves",
+];
+const X86_INTERRUPT_CONVENTION: u32 = 83;
 
 /// LLVM would merge the loads of jammed rows into gathers, which run at a fraction of their speed.
 pub fn avoid_gathers(function: Value) {
@@ -27,13 +38,46 @@ pub fn avoid_gathers(function: Value) {
     }
 }
 
-/// `None` where pointers do not have 64 bits.
-pub fn target(unit: &Unit, options: &Options) -> Option<Target> {
+/// The bytes of stack that the build's limit on frames leaves to new code, if there is a limit.
+fn free_frame_bytes(unit: &Unit) -> Option<i128> {
+    let limit: i128 = unit.function.setting("warn-stack-size")?.parse().ok()?;
+    Some(limit - i128::from(unit.machine().local_bytes))
+}
+
+/// Why no nest of the function can get new code.
+pub fn obstacle(unit: &Unit, options: &Options) -> Option<Refusal> {
+    let (function, triple) = (unit.function, unit.function.target_triple());
+    let special = function
+        .attributes()
+        .into_iter()
+        .find(|name| SPECIAL.iter().any(|start| name.starts_with(start)));
+    let special =
+        special
+            .or((function.calling_convention() == X86_INTERRUPT_CONVENTION)
+                .then(|| "interrupt".into()));
+    let is_known = triple.is_empty() || ARCHITECTURES.iter().any(|name| triple.starts_with(name));
+    let message = if !is_known || unit.machine().pointer_bits != 64 {
+        format!("the target '{triple}' is not supported")
+    } else if let Some(attribute) = special {
+        format!("the function has the attribute '{attribute}'; move the nest into a plain function")
+    } else if free_frame_bytes(unit).is_some_and(|bytes| bytes < limits::FRAME_BYTES) {
+        "the limit on frames leaves no room for new loops; raise it".into()
+    } else {
+        let taken = library::needed_by(options).find(|each| !each.is_reachable_from(function))?;
+        format!(
+            "an option needs the library's '{}', but the program has its own; rename that",
+            taken.name
+        )
+    };
+    Some(Refusal::unsupported(message))
+}
+
+pub fn target(unit: &Unit, options: &Options) -> Target {
     let (function, machine) = (unit.function, unit.machine());
     let features = function.setting("target-features").unwrap_or_default();
     // LLVM holds its own vectorizer to 256 bits on some AVX-512 CPUs; register tiles gain from all 512.
-    let all_of_avx512 = features.split(',').any(|each| each == "+avx512f")
-        && function.setting("prefer-vector-width").is_none();
+    let has = |feature: &str| features.split(',').any(|each| each == feature);
+    let all_of_avx512 = has("+avx512f") && function.setting("prefer-vector-width").is_none();
     let vector_bits = match () {
         () if function.has_attribute("noimplicitfloat") || machine.vector_registers == 0 => 0,
         () if all_of_avx512 => 512,
@@ -43,11 +87,14 @@ pub fn target(unit: &Unit, options: &Options) -> Option<Target> {
         .setting("tune-cpu")
         .filter(|cpu| cpu != "generic")
         .or_else(|| function.setting("target-cpu"));
-    (machine.pointer_bits == 64).then(|| Target {
+    Target {
         vector_bytes: (vector_bits / 8).into(),
         vector_registers: machine.vector_registers.max(8).into(),
         caches: caches(&cpu.unwrap_or_default(), options),
-        hosted: machine.has_allocator,
-        locates_errno: machine.has_allocator && errno_locator(&function.target_triple()).is_some(),
-    })
+        hosted: machine.has_allocator
+            && [MALLOC, FREE].iter().all(|each| each.is_reachable_from(function)),
+        locates_errno: machine.has_allocator && library::errno_locator(function).is_some(),
+        fuses_quietly: has("+fma"),
+        frame_bytes: free_frame_bytes(unit),
+    }
 }

@@ -26,6 +26,11 @@ impl Interval {
         self.high.clone() - &self.low + 1
     }
 
+    /// The nearest value to `value` in the interval.
+    pub fn clamp(&self, value: Poly) -> Poly {
+        Poly::min([Poly::max([value, self.low.clone()]), self.high.clone()])
+    }
+
     fn times(&self, other: &Interval) -> Self {
         if other.low == other.high
             && let Some(factor) = other.low.as_constant()

@@ -2,7 +2,7 @@
 
 use super::region::{directive, obstacle};
 use super::sizes::expected_successor;
-use super::{BlockId, Branch, Function, Host, Kind, LoopId, Region, ValueId};
+use super::{BlockId, Branch, Function, Host, Kind, LoopId, Region, Value, ValueId};
 use crate::limits;
 use crate::refusal::{Refusal, Result, at_most};
 use std::cell::RefCell;
@@ -111,6 +111,15 @@ impl<'a> Graph<'a> {
         sites.push(site(None, Vec::new(), Vec::new()));
         let mut graph = Self { function, region, sites, site_of, followers: RefCell::default() };
         graph.connect()?;
+        let mut values = graph.ids().flat_map(|site| graph.values(site));
+        let is_unusual =
+            |value: &Value| matches!(value.kind, Kind::Phi(_)) && value.ty.bytes() == 0;
+        if let Some(&phi) = values.find(|&&value| is_unusual(&function.values[value])) {
+            return Err(Refusal::unsupported(
+                "a value has no fixed size, or lies in another address space",
+            )
+            .at(phi));
+        }
         Ok(graph)
     }
 

@@ -101,8 +101,14 @@ pub enum Op {
     Negate,
     /// A floating-point division or square root.
     FloatDivide,
-    /// A call that computes a value from its arguments alone.
-    Call,
+    /// A floating-point minimum or maximum for which the order decides between +0 and -0.
+    FloatExtreme,
+    /// A call that touches no memory. Unless it is known, its value may differ between threads.
+    Call {
+        on_any_thread: bool,
+    },
+    /// An address that belongs to the calling thread.
+    ThreadLocal,
     Other,
 }
 
@@ -221,8 +227,11 @@ pub trait Host {
     fn evolution(&self, value: ValueId, scope: Option<LoopId>) -> Option<Rc<Expr>>;
     /// The least and the greatest byte offset of a pointer from its base.
     fn offset_range(&self, pointer: ValueId) -> (i128, i128);
-    /// Whether two accesses, each from its base pointer at any offset, can never share a byte.
-    fn never_overlap(&self, a: (ValueId, ValueId), b: (ValueId, ValueId)) -> bool;
+    /// Whether two pointers lead into different objects, at whatever offsets.
+    fn distinct_objects(&self, a: ValueId, b: ValueId) -> bool;
+    /// Whether the types forbid that `load` gets what `write` has stored. That lets the load move in
+    /// front of the write, and no more: a later write may reuse the storage for its own type.
+    fn never_feeds(&self, write: ValueId, load: ValueId) -> bool;
     /// Whether the load cannot trap, wherever it is done.
     fn safe_to_load(&self, load: ValueId) -> bool;
     /// What the user calls the value.

@@ -55,7 +55,7 @@ impl<'a> Inputs<'a> {
         let expr = if value.ty == Type::BOOL { None } else { self.evolution(id) };
         let parts = match (&value.kind, expr) {
             (_, Some(expr)) if expr.kind != ExprKind::Value(id) => expr.values(),
-            (Kind::Pure { op, .. }, _) if *op != Op::Call => value.operands.clone(),
+            (Kind::Pure { op, .. }, _) if !matches!(op, Op::Call { .. }) => value.operands.clone(),
             (Kind::Load { .. }, _) => {
                 let address = self.evolution(value.operands[0]);
                 return self.found.extend(address);

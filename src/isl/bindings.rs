@@ -134,6 +134,8 @@ methods! { Map = "map":
     take range() -> Set;
     take deltas() -> Set;
     take lexmax() -> Map;
+take lexmin() -> Map;
+keep dim(kind: Dim) -> Result<usize>;
     take gist_domain(context: &Set) -> Map;
     take add_dims(kind: Dim, count: usize) -> Map;
     take equate(kind: Dim, position: usize, other_kind: Dim, other: usize) -> Map;

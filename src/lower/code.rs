@@ -48,6 +48,8 @@ pub enum Base {
 pub struct Address {
     pub base: Base,
     pub offset: Poly,
+    /// The size of one element there.
+    pub bytes: i128,
     pub align: u32,
     /// Accesses of different classes never overlap where one of them writes.
     pub class: u32,
@@ -86,6 +88,12 @@ pub enum Rvalue {
     /// A load from a packed panel, which does not change while a register tile runs.
     Panel(Address, Shape),
     Fetch(ValueId, Temp),
+    /// As an integer, the pointer that lies so many bytes into the table in a parameter.
+    RowAddress(u32, Poly),
+    /// Of so many lanes, those from the first number to the second, which both fit 32 bits.
+    Between(Poly, Poly, u32),
+    /// A quiet one.
+    NotANumber(Type),
     Get(Register),
 }
 
@@ -107,7 +115,7 @@ pub enum LoopKind {
     },
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub enum Step {
     Define(Temp, Rvalue),
     Set(Register, Temp),
@@ -153,7 +161,7 @@ pub enum Step {
     Allocate(Poly),
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Code {
     pub guard: Vec<Step>,
     pub body: Vec<Step>,
@@ -169,7 +177,9 @@ impl Code {
     /// Why the guard may run the original, in the order of its tests.
     pub fn reasons(&self) -> Vec<Reason> {
         let mut reasons = Vec::new();
-        for step in &self.guard {
+        let mut steps = Vec::new();
+        self.guard.iter().for_each(|step| step.walk(&mut |step| steps.push(step)));
+        for step in steps {
             let reason = match step {
                 Step::Require { reason, .. } => reason,
                 Step::Separate(_) => &Reason::RowsApart,
@@ -212,10 +222,13 @@ impl Step {
                 }
                 _ => vec![(&address.offset, false)],
             },
-            Step::Define(_, Rvalue::Index(value, _)) => vec![(value, false)],
+            Step::Define(_, Rvalue::Index(value, _) | Rvalue::RowAddress(_, value)) => {
+                vec![(value, false)]
+            }
             Step::Define(_, Rvalue::Test(condition)) => {
                 condition.polys().into_iter().map(|poly| (poly, true)).collect()
             }
+            Step::Define(_, Rvalue::Between(first, last, _)) => vec![(first, true), (last, true)],
             Step::Assign(_, value) => vec![(value, true)],
             Step::For { first, last, kind, .. } => {
                 let worthwhile = if let LoopKind::Threads { worthwhile, .. } = kind {

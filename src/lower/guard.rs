@@ -3,14 +3,15 @@
 //! Every condition is evaluated in as many bits as its largest intermediate value can need, so the
 //! guard cannot overflow.
 
-use super::code::{Rvalue, Step};
+use super::code::{LoopKind, Rvalue, Step};
 use super::layout::require_heap;
 use super::values::Instance;
 use super::writer::Writer;
-use crate::int::{Atom, Cond, Poly, bounds};
+use crate::int::{Atom, Cond, Interval, Poly, bounds};
 use crate::ir::Type;
+use crate::isl::{self, Ast, Dim, Instances};
 use crate::limits::PARAMETER_MAGNITUDE;
-use crate::model::{Model, Node, Reason, Span, Storage};
+use crate::model::{Model, Node, Reason, Span, Storage, apart};
 use crate::options::Options;
 use crate::refusal::{Refusal, Result};
 use crate::schedule::{LEAST_WORK, Role, Schedule, linear};
@@ -115,6 +116,19 @@ fn params_in<'p>(polys: impl IntoIterator<Item = &'p Poly>) -> BTreeSet<u32> {
     found.into_inner()
 }
 
+fn params_of(steps: &[Step]) -> BTreeSet<u32> {
+    let mut used = BTreeSet::new();
+    for step in steps {
+        step.walk(&mut |step| {
+            used.extend(params_in(step.polys().into_iter().map(|(poly, _)| poly)));
+            if let Step::Define(_, Rvalue::Param(index)) = step {
+                used.insert(*index);
+            }
+        });
+    }
+    used
+}
+
 /// What the guard has done so far.
 #[derive(Default)]
 struct Progress {
@@ -134,14 +148,7 @@ impl Writer<'_> {
             Storage::Memory(memory) => memory.table.map(|_| memory.bases[0]),
             _ => None,
         }));
-        for step in body {
-            step.walk(&mut |step| {
-                used.extend(params_in(step.polys().into_iter().map(|(poly, _)| poly)));
-                if let Step::Define(_, Rvalue::Param(index)) = step {
-                    used.insert(*index);
-                }
-            });
-        }
+        used.extend(params_of(body));
         let mut progress = Progress::default();
         self.body(|writer| {
             for condition in worthwhile {
@@ -152,6 +159,7 @@ impl Writer<'_> {
             }
             used.iter().try_for_each(|&index| writer.bind(index, &mut progress))?;
             if !writer.model.spans.is_empty() {
+                writer.secure_tables(&mut progress)?;
                 writer.push(Step::Separate(writer.model.spans.clone()));
             }
             writer
@@ -177,6 +185,79 @@ impl Writer<'_> {
             .try_for_each(|index| self.bind(index, progress))?;
         self.check(condition.clone(), reason.clone());
         progress.checked.insert(condition.clone());
+        Ok(())
+    }
+
+    /// Which entries of a table exist rests on sizes that a store through a row might change. So the
+    /// written rows are visited in the order in which the original loads them, and each is held
+    /// against those sizes. Up to the first that meets one, the original reads the same entries.
+    fn secure_tables(&mut self, progress: &mut Progress) -> Result<()> {
+        let spans = &self.model.spans;
+        let steering: Vec<_> =
+            spans.iter().filter(|span| span.steers).map(|span| &span.bytes).collect();
+        let misses = |bytes: &Interval| Cond::all(steering.iter().map(|other| apart(bytes, other)));
+        let mut tables = Vec::new();
+        for span in spans.iter().filter(|span| span.written && !steering.is_empty()) {
+            match &span.rows {
+                Some(rows) => tables.push((rows, &span.bytes)),
+                None => self.require(&misses(&span.bytes), &Reason::RowsApart, progress)?,
+            }
+        }
+        let Some((first, _)) = tables.first() else { return Ok(()) };
+        let vars: Vec<_> = (0..first.loads.dim(Dim::Out)?).map(|_| self.new_var()).collect();
+        let schedules: Vec<_> =
+            tables.iter().map(|(rows, _)| rows.loads.lexmin().coalesce()).collect();
+        let context = &self.model.context;
+        let visits = isl::generate(&Instances {
+            schedules: &schedules,
+            vars: &vars,
+            context,
+            atomic: false,
+        })?;
+        let row = self.new_var();
+        self.confine(row, [&Poly::from(i128::from(i64::MAX))]);
+        let steps = self.body(|writer| {
+            writer.visit(&visits, &mut |writer, index, entry| {
+                let (rows, bytes) = tables[index];
+                let address = writer.define(Rvalue::RowAddress(rows.table, entry[0].clone()));
+                writer.push(Step::Take(row, address));
+                let [low, high] = [&bytes.low, &bytes.high].map(|end| Poly::var(row) + end);
+                writer.check(misses(&Interval { low, high }), Reason::RowsApart);
+                Ok(())
+            })
+        })?;
+        params_of(&steps).into_iter().try_for_each(|index| self.bind(index, progress))?;
+        steps.into_iter().for_each(|step| self.push(step));
+        Ok(())
+    }
+
+    /// Plain loops that call `instance` with the index and the coordinates of each instance.
+    fn visit(
+        &mut self,
+        nodes: &[Ast],
+        instance: &mut dyn FnMut(&mut Self, usize, &[Poly]) -> Result<()>,
+    ) -> Result<()> {
+        for node in nodes {
+            match node {
+                Ast::For { var, first, last, step, body } => {
+                    let body = self.body(|writer| writer.visit(body, instance))?;
+                    let (first, last) = (first.clone(), last.clone());
+                    self.push(Step::For {
+                        var: *var,
+                        first,
+                        last,
+                        step: *step,
+                        kind: LoopKind::Final,
+                        body,
+                    });
+                }
+                Ast::If { condition, then, otherwise } => {
+                    self.when(condition.clone(), |writer| writer.visit(then, instance))?;
+                    self.when(!condition.clone(), |writer| writer.visit(otherwise, instance))?;
+                }
+                Ast::Instance { index, coordinates } => instance(self, *index, coordinates)?,
+            }
+        }
         Ok(())
     }
 

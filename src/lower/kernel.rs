@@ -4,7 +4,7 @@
 //! the tile runs that far with its accumulators in registers. If not, this one step runs through
 //! ordinary loops, unless `edges` can do better. So other statements need no code of their own.
 
-use super::code::{LoopKind, Rvalue, Step};
+use super::code::{LoopKind, Rvalue, Step, Temp};
 use super::loops::{Slice, in_tile};
 use super::packing::Panel;
 use super::values::Instance;
@@ -12,9 +12,10 @@ use super::writer::{Value, Writer};
 use crate::deps::conflicts;
 use crate::int::{Atom, Cond, Interval, Poly, function};
 use crate::isl::{Map, Set};
-use crate::model::{Cell, Mode, Storage};
+use crate::model::{Cell, Mode, NodeId, Storage};
 use crate::refusal::{Refusal, Result};
 use crate::schedule::{Kernel, Loop, Role, Tree, directions, linear};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 /// Each convex piece of the set of full tiles costs a test.
@@ -37,16 +38,15 @@ pub struct Tile<'k> {
     limits: Option<[Interval; 2]>,
     /// The loops over the rows and over the lanes.
     sides: Vec<Rc<Loop>>,
+    /// Per row and vector, the nodes that are NaN outside a mask.
+    pub silenced: HashMap<(i128, i128), HashMap<NodeId, Temp>>,
 }
 
 impl Tile<'_> {
     /// The vector `chunk` in `row` of the main statement at `position`.
     pub fn instance(&self, position: usize, row: i128, chunk: i128) -> Instance {
         let clamp = |side: usize, place: i128| match &self.limits {
-            Some(limits) => Poly::min([
-                Poly::max([place.into(), limits[side].low.clone()]),
-                limits[side].high.clone(),
-            ]),
+            Some(limits) => limits[side].clamp(place.into()),
             None => place.into(),
         };
         let point = |lane: i128| {
@@ -56,6 +56,7 @@ impl Tile<'_> {
         Instance {
             statement: self.kernel.main[position],
             points: (0..self.kernel.lanes).map(point).collect(),
+            silenced: self.silenced.get(&(row, chunk)).cloned().unwrap_or_default(),
             ..Instance::default()
         }
     }
@@ -239,6 +240,7 @@ impl Writer<'_> {
             lane_tile: find(true).map(number),
             points,
             limits: None,
+            silenced: HashMap::new(),
             sides,
         })
     }

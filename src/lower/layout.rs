@@ -4,7 +4,7 @@ use super::code::{Address, Base};
 use super::writer::Writer;
 use crate::int::{Cond, Poly};
 use crate::ir::Type;
-use crate::limits;
+
 use crate::model::{ArrayId, Axis, Cell, Model, Node, Reason, Storage};
 use crate::options::Options;
 use crate::refusal::{Refusal, Result};
@@ -45,6 +45,7 @@ pub struct Layout {
     pub thread_count: Option<Poly>,
     /// Where the first thread's part of the heap block starts, and the size of each part.
     thread_parts: (Poly, Poly),
+    /// What is left of the stack.
     stack_bytes: i128,
     stack_areas: u32,
 }
@@ -57,7 +58,11 @@ impl Layout {
         target: &Target,
         options: &Options,
     ) -> Result<Self> {
-        let mut layout = Self { classes: model.arrays.len() as u32, ..Self::default() };
+        let mut layout = Self {
+            classes: model.arrays.len() as u32,
+            stack_bytes: target.stack_bytes(),
+            ..Self::default()
+        };
         let paths = tree.paths();
         let is_threaded = |loops: &[&Rc<crate::schedule::Loop>]| {
             loops.iter().any(|level| matches!(level.role, Role::Threads))
@@ -96,7 +101,7 @@ impl Layout {
                     (kernel.rows, 1)
                 };
                 let (header_bytes, step_bytes) = (
-                    whole_lines(8 * (path.len() as i128 + 5)),
+                    whole_lines(8 * (path.len() as i128 + super::packing::FIXED_WORDS)),
                     side * model.type_of(pack.node).bytes(),
                 );
                 let bytes = header_bytes + whole_lines(step_bytes * kernel.panel.0);
@@ -121,8 +126,8 @@ impl Layout {
         is_scalar: bool,
     ) -> Area {
         match bytes.as_constant() {
-            Some(bytes) if is_scalar || self.stack_bytes + bytes <= limits::STACK_BYTES => {
-                self.stack_bytes += bytes;
+            Some(bytes) if is_scalar || bytes <= self.stack_bytes => {
+                self.stack_bytes -= bytes;
                 self.stack_areas += 1;
                 Area {
                     base: Base::Stack { index: self.stack_areas, bytes: bytes as u32, per_thread },
@@ -164,7 +169,7 @@ impl Layout {
         area: &Area,
         thread: Poly,
         offset: Poly,
-        align: u32,
+        (bytes, align): (i128, u32),
         class: u32,
     ) -> Address {
         let part = if area.per_thread {
@@ -175,6 +180,7 @@ impl Layout {
         Address {
             base: area.base.clone(),
             offset: part + &area.offset + offset,
+            bytes,
             align,
             class,
             independent: true,
@@ -241,6 +247,7 @@ impl Writer<'_> {
                 return Address {
                     base,
                     offset: offset + &memory.shift,
+                    bytes: cell.ty.bytes(),
                     align: cell.align,
                     class,
                     independent: true,
@@ -277,7 +284,13 @@ impl Writer<'_> {
         let align = Cell::owned(cell.array, Vec::new(), cell.ty).align;
         Address {
             independent: !axes.is_empty() && !reused_by_loop,
-            ..self.layout.within(area, Poly::var(Self::THREAD), offset, align, class)
+            ..self.layout.within(
+                area,
+                Poly::var(Self::THREAD),
+                offset,
+                (cell.ty.bytes(), align),
+                class,
+            )
         }
     }
 }

@@ -8,7 +8,7 @@ use super::code::{LoopKind, Step, Temp};
 use super::values::Instance;
 use super::writer::Writer;
 use crate::int::{Atom, Cond, Poly, function};
-use crate::ir::ValueId;
+use crate::ir::{Op, ValueId};
 use crate::isl::{self, Ast, Instances, Set};
 use crate::limits;
 use crate::refusal::{Refusal, Result};
@@ -233,6 +233,10 @@ impl Writer<'_> {
             }
         }
         let kind = match level.map(|level| &level.role) {
+            // LLVM would vectorize a running minimum in an order of its own.
+            Some(Role::Inner(carry)) if !carry.is_parallel() && self.has_extremes(&statements) => {
+                LoopKind::Final
+            }
             Some(Role::Inner(carry)) if !at_border => {
                 LoopKind::Inner { parallel: carry.is_parallel() }
             }
@@ -248,6 +252,13 @@ impl Writer<'_> {
         self.ast(&ast, &statements, &|var| {
             if var == vars[0] { kind.clone() } else { LoopKind::Final }
         })
+    }
+
+    fn has_extremes(&self, statements: &[usize]) -> bool {
+        let model = self.model;
+        let effects = statements.iter().flat_map(|&own| &model.statements[own].effects);
+        let nodes = model.nodes.reachable(effects.flat_map(|effect| model.roots(effect)));
+        nodes.into_iter().any(|node| model.nodes.op(model.function, node) == Some(Op::FloatExtreme))
     }
 
     /// In a partial register tile, runs as much of the loop over the lanes as fills whole vectors.
@@ -315,7 +326,7 @@ impl Writer<'_> {
                         first: first.clone(),
                         last: last.clone(),
                         step: *step,
-                        kind: kind(*var),
+                        kind: super::parallel::vouched(kind(*var), *var, *step, &body),
                         body,
                     });
                 }

@@ -9,6 +9,7 @@ mod kernel;
 mod layout;
 mod loops;
 mod packing;
+mod parallel;
 mod self_check;
 mod values;
 mod writer;
@@ -47,7 +48,7 @@ pub fn lower(
         borders.insert(statement, border);
         split.statements.push(model.statements[statement].clone());
     }
-    let mut writer = Writer::new(&split, &layout, foldings, worthwhile.threads);
+    let mut writer = Writer::new(&split, target, &layout, foldings, worthwhile.threads);
     writer.borders = borders;
     let (body, results) = writer.nest(&schedule.tree)?;
 

@@ -25,6 +25,8 @@ const LAST: usize = 1;
 const LOW: usize = 2;
 const HIGH: usize = 3;
 const TAGS: usize = 4;
+/// The words of a header other than those for the outer loops; the last tag is the panel's origin.
+pub const FIXED_WORDS: i128 = TAGS as i128 + 1;
 const PREFETCH_BYTES: i128 = 1024;
 
 /// The panel that the current tile uses for one operand.
@@ -42,7 +44,7 @@ impl<'a> Writer<'a> {
             &panels.area,
             thread,
             offset,
-            1 << align.trailing_zeros().min(6),
+            (align, 1 << align.trailing_zeros().min(6)),
             panels.class,
         )
     }

@@ -37,9 +37,14 @@ pub struct SelfCheck {
 impl SelfCheck {
     /// The cells come from `original`, the model before any change of storage, so that a write which
     /// `model` has lost is missed too.
-    pub fn new(original: &Model, model: &Model, host: &dyn Host) -> Result<Self> {
+    pub fn new(
+        original: &Model,
+        model: &Model,
+        host: &dyn Host,
+        target: &crate::target::Target,
+    ) -> Result<Self> {
         let layout = Layout::default();
-        let mut writer = Writer::new(model, &layout, &[], true.into());
+        let mut writer = Writer::new(model, target, &layout, &[], true.into());
         let mut scans = Vec::new();
         for array in original.array_ids() {
             scans.extend(writer.scans(original, array)?);

@@ -19,6 +19,8 @@ pub struct Instance {
     pub values: HashMap<NodeId, Value>,
     /// The nodes whose values are in a panel.
     pub packed: HashMap<NodeId, (Address, Shape)>,
+    /// The nodes that are NaN outside a mask.
+    pub silenced: HashMap<NodeId, Temp>,
 }
 
 impl Instance {
@@ -181,6 +183,15 @@ impl Writer<'_> {
             Node::Gate(..) => self.gate(id, instance)?,
             Node::Read(cell) => self.read(&model.nodes[cell], instance)?,
         };
+        let value = match instance.silenced.get(&id) {
+            Some(&real) => {
+                let silent = self.define(Rvalue::NotANumber(model.type_of(id)));
+                let [value, silent] = [value, Value { temp: silent, wide: false }]
+                    .map(|each| self.widened(each, instance.lanes()));
+                Value { temp: self.define(Rvalue::Select(real, value, silent)), wide: true }
+            }
+            None => value,
+        };
         instance.values.insert(id, value);
         Ok(value)
     }
@@ -241,6 +252,7 @@ impl Writer<'_> {
             return Ok(Lanes::Forward(Address {
                 base,
                 offset: Poly::default(),
+                bytes: cell.ty.bytes(),
                 align: cell.align,
                 class: cell.array.index() as u32,
                 independent: true,

@@ -9,6 +9,7 @@ use crate::model::{ArrayId, Model};
 use crate::refusal::{Result, at_most};
 use crate::schedule::Loop;
 use crate::storage::Folding;
+use crate::target::Target;
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
@@ -30,6 +31,7 @@ pub struct Spot {
 
 pub struct Writer<'a> {
     pub model: &'a Model<'a>,
+    pub target: &'a Target,
     pub layout: &'a Layout,
     pub foldings: &'a [(ArrayId, Folding)],
     pub threads_worthwhile: Cond,
@@ -57,12 +59,14 @@ impl<'a> Writer<'a> {
 
     pub fn new(
         model: &'a Model<'a>,
+        target: &'a Target,
         layout: &'a Layout,
         foldings: &'a [(ArrayId, Folding)],
         threads_worthwhile: Cond,
     ) -> Self {
         Self {
             model,
+            target,
             layout,
             foldings,
             threads_worthwhile,

@@ -78,6 +78,13 @@ impl Builder<'_, '_> {
         self.control.predicates[&self.graph.sites[site].leader].clone()
     }
 
+    /// Whether the walk has come as far as `site`. A back edge can lead to a value behind that.
+    pub fn is_reached(&self, site: SiteId) -> bool {
+        let mut entering = self.graph.sites[site].predecessors.iter().filter(|&&from| from < site);
+        self.control.domains.contains_key(&self.graph.sites[site].leader)
+            && entering.all(|&from| self.control.edges.contains_key(&(from, site)))
+    }
+
     /// The instances of `from` that can go on to `to`.
     pub fn edge_domain(&self, from: SiteId, to: SiteId) -> Set {
         match self.control.edges[&(from, to)].as_affine() {

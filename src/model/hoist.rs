@@ -65,7 +65,19 @@ impl Builder<'_, '_> {
         })
     }
 
-    fn invariant(&mut self, id: ValueId) -> Result<NodeId> {
+    /// Whether a second copy of the instruction, or one on another thread, could give another value.
+    pub fn is_evaluated_once(&self, id: ValueId) -> bool {
+        matches!(self.function.values[id].kind, Kind::Pure { op: Op::Freeze | Op::ThreadLocal, .. })
+    }
+
+    /// Whether it is such an instruction, and a parameter.
+    pub fn is_settled_by_guard(&self, id: ValueId) -> bool {
+        let is_copy = |param: &super::Param| matches!(self.model.nodes[param.node], Node::Copy(of, _) if of == id);
+        matches!(self.function.values[id].kind, Kind::Pure { op: Op::ThreadLocal, .. })
+            || self.is_evaluated_once(id) && self.model.params.iter().any(is_copy)
+    }
+
+    pub fn invariant(&mut self, id: ValueId) -> Result<NodeId> {
         crate::isl::spend(1)?;
         let (value, Some(place)) = (&self.function.values[id], self.graph.place(id)) else {
             return Ok(self.outside(id));
@@ -82,7 +94,15 @@ impl Builder<'_, '_> {
                 op: Op::Int(op @ (IntOp::Divide { .. } | IntOp::Remainder { .. })),
                 ..
             } => Node::Int(op, value.ty, operands()?),
-            Kind::Pure { .. } => Node::Copy(id, operands()?),
+            Kind::Pure { .. } => {
+                let copy = Node::Copy(id, operands()?);
+                if self.is_evaluated_once(id) {
+                    let (node, name) = (self.model.nodes.add(copy), self.name_of(id));
+                    Node::Param(self.model.param(node, value.ty, |_| name))
+                } else {
+                    copy
+                }
+            }
             Kind::Load { .. } => Node::Param(self.hoist(id, place.site)?),
             _ => return self.invariant(self.graph.incoming(id)[0].1),
         };
@@ -103,8 +123,9 @@ impl Builder<'_, '_> {
         values.filter(|&value| self.function.writes(value)).collect()
     }
 
-    fn cannot_write(&self, write: ValueId, pinned: (ValueId, ValueId)) -> bool {
-        self.base_of(write).is_some_and(|base| self.host.never_overlap((write, base), pinned))
+    fn cannot_write(&self, write: ValueId, (load, base): (ValueId, ValueId)) -> bool {
+        self.host.never_feeds(write, load)
+            || self.base_of(write).is_some_and(|own| self.host.distinct_objects(own, base))
     }
 
     fn hoist(&mut self, load: ValueId, site: SiteId) -> Result<u32> {

@@ -21,6 +21,7 @@ mod words;
 pub use accesses::{Access, Mode};
 pub use builder::build;
 pub use delinearize::divide;
+pub use hoist::apart;
 pub use node::{Cell, CellId, Node, NodeId, Nodes};
 pub use rows::{Span, Table};
 

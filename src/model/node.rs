@@ -172,7 +172,7 @@ impl Nodes {
         match self[id] {
             Node::Copy(value, _) => match function.values[value].kind {
                 Kind::Pure { op, .. } => Some(op),
-                _ => Some(Op::Call),
+                _ => Some(Op::Call { on_any_thread: false }),
             },
             Node::Int(op, ..) => Some(Op::Int(op)),
             Node::Root(..) => Some(Op::FloatDivide),

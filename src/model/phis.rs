@@ -11,7 +11,9 @@ use crate::refusal::Result;
 impl Builder<'_, '_> {
     pub(super) fn phi(&mut self, id: ValueId, site: SiteId) -> Result<Integer> {
         let own = self.graph.place(id).ok_or_else(not_affine)?.site;
-        if let [(_, only)] = self.graph.incoming(id)[..] {
+        if !self.is_reached(own) {
+            return Err(not_affine());
+        } else if let [(_, only)] = self.graph.incoming(id)[..] {
             return self.integer(only, site);
         } else if self.is_reloaded(id, &mut Vec::new()) {
             let is_header = self.graph.headed_by(own).is_some();

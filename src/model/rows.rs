@@ -4,13 +4,13 @@
 use super::addresses::{Address, Side};
 use super::builder::Builder;
 use super::delinearize::is_linear;
-use super::hoist::Pinned;
+
 use super::integers::not_affine;
 use super::separation::Footprint;
 use super::{ArrayId, Reason, Storage};
 use crate::int::{Atom, Cond, Interval, Poly, bounds, function, gcd};
 use crate::ir::{Expr, Graph, Kind, SiteId, Type, ValueId};
-use crate::isl::Set;
+use crate::isl::{Map, Set};
 use crate::refusal::{Refusal, Result};
 
 const POINTER_BYTES: i128 = 8;
@@ -38,16 +38,18 @@ pub struct Entry {
 }
 
 /// Memory that must share no byte with any other span, if either is written.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Span {
     /// Addresses; for rows, offsets from each row's pointer.
     pub bytes: Interval,
     pub rows: Option<Rows>,
     pub written: bool,
+    /// The original's bounds or its choice of rows depend on these bytes.
+    pub steers: bool,
 }
 
 /// Consecutive entries of a table.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Rows {
     /// The pointer parameter.
     pub table: u32,
@@ -55,6 +57,8 @@ pub struct Rows {
     pub first: Poly,
     pub stride: i128,
     pub count: Poly,
+    /// From the offset of an entry to each time at which the original loads it.
+    pub loads: Map,
 }
 
 impl Table {
@@ -123,9 +127,11 @@ impl Builder<'_, '_> {
     fn entry(&mut self, row: ValueId, site: SiteId, phis: usize) -> Result<Entry> {
         let own = self.site_of_row(row).ok_or_else(not_affine)?;
         let value = &self.function.values[row];
-        let is_modelled = self.control.domains.contains_key(&self.graph.sites[own].leader);
+
         match value.kind {
-            _ if !is_modelled || self.graph.common_depth(own, site) < self.graph.depth(own) => {
+            _ if !self.is_reached(own)
+                || self.graph.common_depth(own, site) < self.graph.depth(own) =>
+            {
                 Err(not_affine())
             }
             Kind::Load { .. } => match self.locate(value.operands[0], own)?? {
@@ -203,7 +209,7 @@ impl Builder<'_, '_> {
     ) -> Result<()> {
         let Storage::Memory(memory) = &self.model.arrays[array].storage else { unreachable!() };
         let (base, table) = (memory.bases[0], memory.table.expect("an array of rows"));
-        let mut loaded = Set::nothing(1);
+        let (mut loaded, mut loads) = (Set::nothing(1), Vec::new());
         for side in sides {
             let entry = self.addresses[side].clone()?.entry.expect("an access to a row");
             for (load, offset) in entry.loads {
@@ -215,6 +221,9 @@ impl Builder<'_, '_> {
                 }
                 let row = function(self.graph.depth(site), [&table.row(&offset)]);
                 loaded = loaded.union(&self.domain(site).apply(&row)).coalesce();
+                let entry =
+                    function(self.graph.depth(site), [&offset]).intersect_domain(self.domain(site));
+                loads.push(entry.reverse().apply_range(&self.time_of(load, site)));
             }
         }
         // The guard reads only entries that the original reads too.
@@ -231,30 +240,35 @@ impl Builder<'_, '_> {
             low: Poly::param(base) + &first,
             high: Poly::param(base) + last + (POINTER_BYTES - 1),
         };
-        let rows = Some(Rows { table: base, first, stride: table.stride, count });
-        self.model.spans.push(Span { bytes, rows, written });
-        self.model.spans.push(Span { bytes: entries, rows: None, written: false });
+        let loads = loads.into_iter().reduce(|all, more| all.union(&more)).expect("an access");
+        let rows = Some(Rows { table: base, first, stride: table.stride, count, loads });
+        self.model.spans.push(Span { bytes, rows, written, steers: false });
+        self.model.spans.push(Span { bytes: entries, rows: None, written: false, steers: written });
         Ok(())
+    }
+
+    /// From the instances of an instruction at `site` to their time in the original order.
+    fn time_of(&self, value: ValueId, site: SiteId) -> Map {
+        let position = |site: SiteId| Poly::from(site.index() as i128);
+        let headers = self.graph.sites[site].loops.iter().filter_map(|&own| self.graph.header(own));
+        let mut time: Vec<_> = headers
+            .enumerate()
+            .flat_map(|(depth, header)| [position(header), Poly::iter(depth)])
+            .collect();
+        time.extend([
+            position(site),
+            (self.graph.place(value).map_or(0, |place| place.step) as i128).into(),
+        ]);
+        // A header stands for its loop at one level and for itself at the next, where it comes first.
+        let deepest = self.graph.ids().map(|each| self.graph.depth(each)).max().unwrap_or(0);
+        time.resize(2 * deepest + 2, Poly::default());
+        function(self.graph.depth(site), &time)
     }
 
     /// Adds the flat arrays to the spans, if there are rows that they could run into.
     pub fn span_others(&mut self, footprints: &[Footprint]) -> Result<()> {
         if self.model.spans.is_empty() {
             return Ok(());
-        }
-        // Whether the original loads each entry rests on the bounds, so those must be beyond doubt.
-        // LLVM drops the type tags of the pointers that it hoists, but numbers do not make pointers.
-        let stores_numbers = self.writes_in_region().into_iter().all(|write| {
-            let ty = self.type_of_access(write);
-            ty != Type::Pointer && ty.bytes() > 1 && !self.sweeps.contains_key(&write)
-        });
-        let is_safe = |pinned: &&Pinned| {
-            pinned.stable || stores_numbers && self.function.values[pinned.load].ty == Type::Pointer
-        };
-        if let Some(pinned) = self.pinned.iter().find(|pinned| !is_safe(pinned)) {
-            let message =
-                "a store through a row pointer may change a size; load it in front of the nest";
-            return Err(Refusal::unsupported(message).at(pinned.load));
         }
         for each in footprints {
             let bytes = each.addresses.clone().ok_or_else(|| {
@@ -263,7 +277,15 @@ impl Builder<'_, '_> {
                     each.name
                 ))
             })?;
-            self.model.spans.push(Span { bytes, rows: None, written: each.written });
+            self.model.spans.push(Span {
+                bytes,
+                rows: None,
+                written: each.written,
+                steers: !each.is_array,
+            });
+        }
+        if self.pinned.iter().all(|pinned| pinned.stable) {
+            self.model.spans.iter_mut().for_each(|span| span.steers = false);
         }
         if self.model.spans.iter().all(|span| !span.written) {
             self.model.spans.clear();

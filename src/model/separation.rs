@@ -9,6 +9,7 @@ use crate::int::{Cond, Interval, Poly, bounds};
 use crate::ir::{Kind, Op, Type, ValueId};
 use crate::isl::Set;
 use crate::refusal::{Refusal, Result};
+use std::collections::BTreeSet;
 
 /// A data-dependent offset that may be larger says nothing useful about where an access lands.
 const LARGEST_TABLE_BYTES: i128 = 1 << 24;
@@ -21,7 +22,7 @@ pub struct Footprint {
     pub addresses: Option<Interval>,
     /// The accesses with their base pointers, for alias analysis; none if it may not be asked.
     accesses: Vec<(ValueId, ValueId)>,
-    is_array: bool,
+    pub is_array: bool,
 }
 
 /// Where rows do not run into each other, with the strides from the outermost to the innermost.
@@ -92,9 +93,12 @@ impl Builder<'_, '_> {
     }
 
     fn separate(&mut self, a: &Footprint, b: &Footprint) -> Result<()> {
+        let bases =
+            |own: &Footprint| own.accesses.iter().map(|(_, base)| *base).collect::<BTreeSet<_>>();
+        let (ours, theirs) = (bases(a), bases(b));
         let distinct =
-            |x: &(ValueId, ValueId)| b.accesses.iter().all(|y| self.host.never_overlap(*x, *y));
-        if !a.accesses.is_empty() && !b.accesses.is_empty() && a.accesses.iter().all(distinct) {
+            |&base: &ValueId| theirs.iter().all(|&other| self.host.distinct_objects(base, other));
+        if !ours.is_empty() && !theirs.is_empty() && ours.iter().all(distinct) {
             return Ok(());
         }
         let reason = if a.is_array && b.is_array {

@@ -233,7 +233,9 @@ impl Former<'_, '_, '_> {
                     .filter(|each| each.variable.array == variable)
                 {
                     let value = match assignment.place.toward {
-                        None if !self.captures.contains_key(&assignment.value) => {
+                        None if !self.captures.contains_key(&assignment.value)
+                            && !self.builder.is_evaluated_once(assignment.value) =>
+                        {
                             self.definition(assignment.value, assignment.place)?
                         }
                         _ => self.value(assignment.value, assignment.place)?,
@@ -297,6 +299,8 @@ impl Former<'_, '_, '_> {
             return Ok(self.builder.outside(id));
         } else if let Some(param) = self.builder.hoisted(id) {
             return Ok(self.add(Node::Param(param)));
+        } else if self.builder.is_settled_by_guard(id) {
+            return self.builder.invariant(id);
         } else if let Some(&node) = self.known.get(&(id, self.moment(place))) {
             return Ok(node);
         }
@@ -337,9 +341,11 @@ impl Former<'_, '_, '_> {
             _ if shared < graph.depth(defined.site) || has_cell || is_counter => false,
             Kind::Phi(_) => true,
             Kind::Load { .. } => self.cells[&(id, false)].is_err() || !self.is_written(id),
+            // Two copies could settle poison in two ways.
+            Kind::Pure { op: Op::Freeze, .. } => false,
             Kind::Pure { op, .. } => {
                 let costly =
-                    matches!(op, Op::FloatDivide | Op::Call | Op::Int(IntOp::Divide { .. }))
+                    matches!(op, Op::FloatDivide | Op::Call { .. } | Op::Int(IntOp::Divide { .. }))
                         && !self.builder.is_invariant(id);
                 !costly
                     || (value.users.len() == 1

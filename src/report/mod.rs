@@ -14,9 +14,8 @@ use crate::isl::Context;
 use crate::lower::Code;
 use crate::model::Model;
 use crate::options::Options;
-use crate::refusal::{Refusal, Result};
+use crate::refusal::{Result, contain};
 use crate::schedule::{Schedule, outline};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// The descriptions of one region that options or the printer pass ask for.
 #[derive(Default)]
@@ -40,8 +39,7 @@ impl Subject<'_> {
     /// Runs `work` on a budget of its own and contains its faults, so that it cannot change the plan.
     pub fn aside<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         self.context.allow(self.options.budget);
-        catch_unwind(AssertUnwindSafe(work))
-            .unwrap_or_else(|_| Err(Refusal::internal("a panic")))
+        contain(work)
             .inspect_err(|refusal| log::info!("{}: {}", self.model.function.name, refusal.message))
     }
 

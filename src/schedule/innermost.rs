@@ -97,7 +97,11 @@ impl Search<'_> {
         let leaves = self.plan(group, &prefix.then(&plain(rows)), &[], Fusion::None)?;
         let mut main = leaves.statements();
         main.retain(|&statement| self.costs.profiles[statement].instances >= MAIN_SHARE * busiest);
-        if leaves.has_loops() || group.len() > MOST_STATEMENTS_IN_TILE || busiest < 1000.0 {
+        if leaves.has_loops()
+            || group.len() > MOST_STATEMENTS_IN_TILE
+            || busiest < 1000.0
+            || !self.costs.target.has_room_for_tiles()
+        {
             return Ok(());
         }
         let candidates = &rows[rows.len().saturating_sub(4)..];

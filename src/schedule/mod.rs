@@ -20,7 +20,7 @@ pub use threads::LEAST_WORK;
 pub use tree::{Carry, Kernel, Loop, Pack, Role, Row, Tree};
 
 use crate::deps::Dependence;
-use crate::limits;
+
 use crate::model::Model;
 use crate::options::Options;
 use crate::refusal::{Kind, Refusal, Result};
@@ -48,9 +48,9 @@ pub struct Schedule {
 /// The bytes that buffers may take.
 pub fn room(target: &Target, options: &Options) -> i128 {
     if target.hosted {
-        i128::from(options.max_bytes).max(limits::STACK_BYTES)
+        i128::from(options.max_bytes).max(target.stack_bytes())
     } else {
-        limits::STACK_BYTES
+        target.stack_bytes()
     }
 }
 

@@ -134,7 +134,7 @@ pub fn work(model: &Model, node: NodeId) -> Work {
         Some(Op::FloatMulAdd { .. } | Op::FloatArithmetic) => (0.5, 4.0),
         Some(Op::FloatDivide) => (4.5, 14.0),
         Some(Op::Int(IntOp::Divide { .. } | IntOp::Remainder { .. })) => (4.0, 12.0),
-        Some(Op::Call) => (30.0, 40.0),
+        Some(Op::Call { .. }) => (30.0, 40.0),
         Some(Op::Int(IntOp::Mul)) => (0.5, 3.0),
         Some(Op::Negate) => (0.0, 0.0),
         Some(_) => (0.3, 1.0),

@@ -4,8 +4,8 @@ use super::cost::Estimator;
 use super::tree::{Loop, Role, Row, Tree};
 use crate::deps::Dependence;
 use crate::int::{Poly, function};
+use crate::ir::Op;
 use crate::isl::{Dim, Map};
-use crate::model::Storage;
 use crate::refusal::Result;
 use std::rc::Rc;
 
@@ -42,21 +42,22 @@ impl Threader<'_> {
             _ => return Ok(tree.clone()),
         };
         let model = self.costs.model;
-        // errno belongs to the calling thread.
-        let sets_errno =
-            statements.iter().flat_map(|&each| &model.statements[each].effects).any(|effect| {
-                matches!(model.arrays[model.nodes[effect.cell].array].storage, Storage::Errno)
-            });
+        // errno belongs to the calling thread, and so may the value of an unknown function.
+        let effects = statements.iter().flat_map(|&each| &model.statements[each].effects);
+        let nodes = model.nodes.reachable(effects.flat_map(|effect| model.roots(effect)));
+        let is_bound = nodes.into_iter().any(|node| {
+            model.nodes.op(model.function, node) == Some(Op::Call { on_any_thread: false })
+        });
         let length = self.length(level);
         let (tied, forward, backward) = self.split(level, &dependences)?;
-        if !sets_errno && !forward && !backward && (length >= 2.0 || self.force) {
+        if !is_bound && !forward && !backward && (length >= 2.0 || self.force) {
             return Ok(Tree::nest(&level.row, level.tile, Role::Threads, level.body.clone()));
         }
         if let Tree::Loop(inner) = &level.body
             && level.tile > 1
             && inner.tile > 1
             && matches!(inner.role, Role::Outer)
-            && !(sets_errno || backward || self.split(inner, &dependences)?.2)
+            && !(is_bound || backward || self.split(inner, &dependences)?.2)
             && self.split(inner, &tied)?.1
         {
             // Tiles on one anti-diagonal of a permutable pair do not depend on each other.

@@ -96,12 +96,28 @@ impl Emitter<'_> {
         }
         // For negative x, floor(x / d) is the complement of (the complement of x) / d.
         let sign = builder.binary(Opcode::LLVMAShr, dividend, ty.constant((ty.bits() - 1).into()));
-        let quotient = builder.binary(
-            Opcode::LLVMUDiv,
-            builder.binary(Opcode::LLVMXor, dividend, sign),
-            ty.constant(divisor),
-        );
+        let quotient = self.quotient(builder.binary(Opcode::LLVMXor, dividend, sign), divisor);
         builder.binary(Opcode::LLVMXor, quotient, sign)
+    }
+
+    /// Of a value that is not negative. Past 64 bits a division would call the compiler's run-time
+    /// library, which a program need not link, so the value is multiplied by the reciprocal.
+    fn quotient(&self, dividend: Value, divisor: i128) -> Value {
+        let (builder, ty) = (&self.builder, dividend.ty());
+        if ty.bits() <= 64 {
+            return builder.binary(Opcode::LLVMUDiv, dividend, ty.constant(divisor));
+        }
+        let (wide, shift) = (builder.int(2 * ty.bits() + 128), ty.bits() + divisor.ilog2() + 1);
+        let (shift, one) = (wide.constant(shift.into()), wide.constant(1));
+        let scale = builder.binary(Opcode::LLVMShl, one, shift);
+        let reciprocal = builder.binary(
+            Opcode::LLVMAdd,
+            builder.binary(Opcode::LLVMUDiv, scale, wide.constant(divisor)),
+            one,
+        );
+        let product =
+            builder.binary(Opcode::LLVMMul, builder.resize(dividend, wide, false), reciprocal);
+        builder.resize(builder.binary(Opcode::LLVMLShr, product, shift), ty, false)
     }
 
     pub fn condition(&mut self, condition: &Cond, bits: u32) -> Value {
@@ -131,6 +147,18 @@ impl Emitter<'_> {
             self.polynomial(&(positive - value), ty, false),
         );
         self.builder.compare(predicate, left, right)
+    }
+
+    /// The mask of the lanes whose numbers lie between the ends.
+    pub fn between(&mut self, ends: [&Poly; 2], lanes: u32) -> Value {
+        let (ends, builder, int) =
+            (ends.map(|end| self.index(end)), &self.builder, self.builder.int(32));
+        let [first, last] = ends.map(|end| builder.splat(builder.resize(end, int, true), lanes));
+        let numbers =
+            builder.vector(&(0..lanes).map(|lane| int.constant(lane.into())).collect::<Vec<_>>());
+        let [from, to] = [(first, numbers), (numbers, last)]
+            .map(|(a, b)| builder.compare(Predicate::LLVMIntSLE, a, b));
+        builder.binary(Opcode::LLVMAnd, from, to)
     }
 
     pub fn integer_operation(&self, op: IntOp, ty: Type, operands: &[Value]) -> Value {

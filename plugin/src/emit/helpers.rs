@@ -7,13 +7,14 @@ use orthant_core::ir::ValueId;
 impl<'a> Emitter<'a> {
     /// An emitter for a new function with one argument, which `capture` provides.
     pub fn helper(&self, role: &str) -> Emitter<'a> {
-        let name = format!("{}.{role}", self.nest.lifted.unit.function.name());
-        let function = self.builder.helper(&name, self.builder.void(), &[self.builder.pointer()]);
+        let signature =
+            self.builder.signature(self.builder.void(), &[self.builder.pointer()], false);
+        let function = self.nest.draft.helper(role, signature);
         crate::machine::avoid_gathers(function);
         if self.nest.plan.code.jams {
             function.set_setting("orthant-branchless", "");
         }
-        self.nest.helpers.borrow_mut().push(function);
+
         let mut helper = Emitter::new(self.nest, function);
         helper.temps = self.temps.clone();
         helper.builder.move_to_end(helper.builder.new_block("entry"));
@@ -33,20 +34,24 @@ impl<'a> Emitter<'a> {
             slots.push((value, result.ty(), slot));
         }
         inner.builder.return_void();
-        self.builder.call(&function.name(), self.builder.void(), &[self.capture(function)], None);
+        self.builder.call(function, &[self.capture(function)]);
         let load = |(value, ty, slot)| (value, self.builder.load(ty, slot, None));
         slots.into_iter().map(load).collect()
     }
 
     /// Passes the values of this function that `helper` uses through a structure, and returns that.
+    ///
+    /// Global variables go the same way. LLVM remembers which of them no pointer can lead to, so
+    /// the helper must not see one both by name and through a pointer. And a thread-local one is the
+    /// caller's.
     pub fn capture(&self, helper: Value) -> Value {
+        let is_foreign = |value: Value| {
+            value.names_variable() || value.owner().is_some_and(|owner| owner != helper)
+        };
         let (mut captured, mut uses) = (Vec::new(), Vec::new());
         for user in helper.blocks().into_iter().flat_map(|block| block.instructions()) {
-            for (position, operand) in user
-                .operands()
-                .into_iter()
-                .enumerate()
-                .filter(|(_, each)| each.owner().is_some_and(|owner| owner != helper))
+            for (position, operand) in
+                user.operands().into_iter().enumerate().filter(|(_, each)| is_foreign(*each))
             {
                 let field =
                     captured.iter().position(|&known| known == operand).unwrap_or_else(|| {

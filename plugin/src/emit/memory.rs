@@ -71,7 +71,7 @@ impl Emitter<'_> {
 
     /// A block from the heap; if there is none, the original loops run.
     pub fn require_memory(&mut self, size: Value) -> Value {
-        let block = self.keeping_errno(|own| own.call("malloc", own.builder.pointer(), &[size]));
+        let block = self.malloc(size);
         let allocated = self.builder.compare(Predicate::LLVMIntNE, block, block.ty().zero());
         self.require(allocated, &Reason::Memory);
         block
@@ -111,6 +111,7 @@ impl Emitter<'_> {
         self.pointer(&Address {
             base,
             offset: offset.clone(),
+            bytes: 8,
             align: 1,
             class: TABLES,
             independent: true,

@@ -1,6 +1,8 @@
 //! From finished plans to IR. The original loops stay, behind the guard, as the fallback.
 
 mod arithmetic;
+mod draft;
+mod environment;
 mod helpers;
 mod memory;
 mod profile;
@@ -12,48 +14,67 @@ mod threads;
 
 use crate::lift::{FINISHED, Lifted};
 use crate::llvm::{Block, Builder, Opcode, Value};
+pub use draft::Draft;
 use orthant_core::driver::Plan;
-use orthant_core::ir::{Kind, LoopId, ValueId};
+use orthant_core::ir::{BlockId, Kind, LoopId, ValueId};
 use orthant_core::lower::{Rvalue, Step};
 use orthant_core::options::Options;
+use orthant_core::refusal::{Refusal, Result};
 use orthant_core::target::Target;
 use profile::Version;
 use std::collections::{BTreeMap, BTreeSet};
 use steps::{Emitter, Ending, Nest};
 
-/// Returns the functions that were changed or created.
-pub fn apply(
-    lifted: &Lifted,
-    plans: &[Plan],
+/// What was inferred about the function that the new code may make false. It calls the C library,
+/// and keeps sums in arrays that the original only writes.
+const INFERRED: [&str; 5] = ["memory", "nofree", "nosync", "norecurse", "speculatable"];
+
+/// A copy of the function with the new code in it, verified.
+pub fn draft<'a>(
+    lifted: &'a Lifted<'a>,
+    plans: &[&Plan],
     target: &Target,
     options: &Options,
     outlines: bool,
-) -> Vec<Value> {
-    let (function, core) = (lifted.unit.function, &lifted.function);
-    // These three steps need the loop analysis, which the others make stale.
-    let labels: Vec<_> = plans.iter().map(|plan| lifted.label(plan.region.nests[0])).collect();
-    for block in plans.iter().flat_map(|plan| &plan.region.blocks) {
-        if core.blocks[*block].innermost.is_some_and(|own| core.loops[own].header == *block) {
-            lifted.unit.add_loop_hint(lifted.block(*block), FINISHED);
-        }
+) -> Result<Draft<'a>> {
+    let draft = Draft::new(lifted);
+    INFERRED.into_iter().for_each(|attribute| draft.function.remove_attribute(attribute));
+    draft.function.remove_parameter_attribute("writeonly");
+    write(&draft, plans, target, options, outlines);
+    draft.function.name_funclets();
+    match draft.functions().into_iter().find_map(Value::problem) {
+        Some(problem) => Err(Refusal::internal(problem.lines().next().unwrap_or_default())),
+        None => Ok(draft),
     }
-    let iterations = count_iterations(lifted, plans);
+}
+
+fn write(draft: &Draft, plans: &[&Plan], target: &Target, options: &Options, outlines: bool) {
+    let (function, core) = (draft.function, &draft.lifted.function);
+    let labels: Vec<_> =
+        plans.iter().map(|plan| draft.lifted.label(plan.region.nests[0])).collect();
+    let is_header = |block: &&BlockId| {
+        core.blocks[**block].innermost.is_some_and(|own| core.loops[own].header == **block)
+    };
+    let headers = plans.iter().flat_map(|plan| &plan.region.blocks).filter(is_header);
+    function
+        .add_loop_hints(&headers.map(|&block| draft.block(block)).collect::<Vec<_>>(), FINISHED);
+    let iterations = count_iterations(draft, plans);
 
     // The exit of one region may lead straight to the entry of the next, so all entries come first.
-    let entries: Vec<_> = plans.iter().map(|plan| open_entry(lifted, plan)).collect();
-    let exits: Vec<_> = plans.iter().map(|plan| current_target(lifted, plan)).collect();
-    let (mut changed, mut merges) = (vec![function], Vec::new());
+    let entries: Vec<_> = plans.iter().map(|plan| open_entry(draft, plan)).collect();
+    let exits: Vec<_> = plans.iter().map(|plan| current_target(draft, plan)).collect();
+    let mut merges = Vec::new();
     for (((plan, (guard, fallback)), exit), label) in
         plans.iter().zip(entries).zip(exits).zip(labels)
     {
-        let nest = Nest::new(lifted, plan, &iterations, fallback, label, target, options);
+        let nest = Nest::new(draft, plan, &iterations, fallback, label, target, options);
         let mut emitter = Emitter::new(&nest, function);
         let handover = match emitter.versions(guard, outlines) {
             Ending::Open(results) => {
                 let end = emitter.builder.block();
                 emitter.builder.jump(exit);
                 merges.extend(
-                    join(lifted, plan, results, end, exit)
+                    join(draft, plan, results, end, exit)
                         .map(|(value, result)| (value, end, result)),
                 );
                 None
@@ -69,7 +90,6 @@ pub fn apply(
             emitter.builder.jump(next);
             emitter.print_profile_at_exit();
         }
-        changed.extend(nest.helpers.take());
     }
     merges.into_iter().for_each(|(value, block, result)| value.merge_with(block, result));
 
@@ -80,10 +100,10 @@ pub fn apply(
         .flat_map(|&local| &core.values[local].users)
         .filter(|&&user| core.values[user].kind == Kind::Marker)
         .collect();
-    markers.into_iter().for_each(|&marker| lifted.value(marker).erase());
+    markers.into_iter().for_each(|&marker| draft.value(marker).erase());
 
     let widest = plans.iter().map(|plan| plan.code.vector_bits).max().unwrap_or(0);
-    for each in &changed {
+    for each in draft.functions() {
         if each
             .setting("min-legal-vector-width")
             .and_then(|bits| bits.parse().ok())
@@ -92,24 +112,23 @@ pub fn apply(
             each.set_setting("min-legal-vector-width", &widest.to_string());
         }
     }
-    changed
 }
 
-fn exiting_blocks(lifted: &Lifted, plan: &Plan) -> Vec<Block> {
-    plan.region.exiting.iter().map(|&block| lifted.block(block)).collect()
+fn exiting_blocks(draft: &Draft, plan: &Plan) -> Vec<Block> {
+    plan.region.exiting.iter().map(|&block| draft.block(block)).collect()
 }
 
 /// Gives the PHIs of `exit` their values for the edge from `end`, the last block of the new loops.
 /// Returns the other values that are used after the region, each with its counterpart.
 fn join(
-    lifted: &Lifted,
+    draft: &Draft,
     plan: &Plan,
     results: Vec<(ValueId, Value)>,
     end: Block,
     exit: Block,
 ) -> impl Iterator<Item = (Value, Value)> + use<> {
-    let exiting = exiting_blocks(lifted, plan);
-    let results = results.into_iter().map(|(value, result)| (lifted.value(value), result));
+    let exiting = exiting_blocks(draft, plan);
+    let results = results.into_iter().map(|(value, result)| (draft.value(value), result));
     let (joining, others): (Vec<_>, Vec<_>) =
         results.partition(|(value, _)| value.block() == Some(exit) && exiting.len() > 1);
     for phi in exit.phis() {
@@ -124,7 +143,7 @@ fn join(
 
 /// Moves to a new block on the original's way to `exit`, and gives the block to go on to from there.
 fn open_exit(emitter: &Emitter, exit: Block) -> Block {
-    let exiting = exiting_blocks(emitter.nest.lifted, emitter.nest.plan);
+    let exiting = exiting_blocks(emitter.nest.draft, emitter.nest.plan);
     let first = exit.split_edges(&exiting, "orthant.exit");
     let next = exit.split_edges(&[first], "orthant.exit");
     first.terminator().erase();
@@ -134,7 +153,7 @@ fn open_exit(emitter: &Emitter, exit: Block) -> Block {
 }
 
 /// A counter for each loop around a region whose iteration the new code needs.
-fn count_iterations(lifted: &Lifted, plans: &[Plan]) -> BTreeMap<LoopId, Value> {
+fn count_iterations(draft: &Draft, plans: &[&Plan]) -> BTreeMap<LoopId, Value> {
     let mut needed = BTreeSet::new();
     for plan in plans {
         plan.walk(&mut |step| {
@@ -144,14 +163,14 @@ fn count_iterations(lifted: &Lifted, plans: &[Plan]) -> BTreeMap<LoopId, Value> 
         });
     }
     let counter = |of: LoopId| {
-        let (builder, own) = (Builder::new(lifted.unit.function), &lifted.function.loops[of]);
-        let header = lifted.block(own.header);
+        let (builder, own) = (Builder::new(draft.function), &draft.lifted.function.loops[of]);
+        let header = draft.block(own.header);
         builder.move_before(header.instructions().next().expect("a terminator"));
         let counter = builder.phi(builder.int(64));
         builder.move_before(header.terminator());
         let next = builder.binary(Opcode::LLVMAdd, counter, counter.ty().constant(1));
         for from in header.predecessors() {
-            let value = if own.blocks.iter().any(|&block| lifted.block(block) == from) {
+            let value = if own.blocks.iter().any(|&block| draft.block(block) == from) {
                 next
             } else {
                 counter.ty().zero()
@@ -167,19 +186,21 @@ fn count_iterations(lifted: &Lifted, plans: &[Plan]) -> BTreeMap<LoopId, Value> 
 }
 
 /// Two new blocks in front of the region: an empty one for the guard, and the way into the original.
-fn open_entry(lifted: &Lifted, plan: &Plan) -> (Block, Block) {
-    let first = &lifted.function.loops[plan.region.nests[0]];
-    let header = lifted.block(first.header);
+fn open_entry(draft: &Draft, plan: &Plan) -> (Block, Block) {
+    let first = &draft.lifted.function.loops[plan.region.nests[0]];
+    let header = draft.block(first.header);
     let mut entering = header.predecessors();
-    entering.retain(|&from| first.blocks.iter().all(|&block| lifted.block(block) != from));
+    entering.retain(|&from| first.blocks.iter().all(|&block| draft.block(block) != from));
     let fallback = header.split_edges(&entering, "orthant.original");
     (fallback.split_edges(&entering, "orthant.guard"), fallback)
 }
 
 /// Where the region's exit leads, now that there may be a guard in front of its target.
-fn current_target(lifted: &Lifted, plan: &Plan) -> Block {
+fn current_target(draft: &Draft, plan: &Plan) -> Block {
     let from = plan.region.exiting[0];
-    let position =
-        lifted.function.blocks[from].successors.iter().position(|&to| to == plan.region.target);
-    lifted.block(from).successors()[position.expect("an exit edge")]
+    let position = draft.lifted.function.blocks[from]
+        .successors
+        .iter()
+        .position(|&to| to == plan.region.target);
+    draft.block(from).successors()[position.expect("an exit edge")]
 }

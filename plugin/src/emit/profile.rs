@@ -51,7 +51,7 @@ impl Emitter<'_> {
         let (builder, word) = (&self.builder, self.builder.int(64));
         let timespec = builder.structure(&[word, word]);
         let (time, int) = (builder.variable(timespec, None), builder.int(32));
-        self.keeping_errno(|own| own.call("timespec_get", int, &[time, int.constant(CLOCK)]));
+        self.call(crate::library::TIMESPEC_GET, &[time, int.constant(CLOCK)]);
         let [seconds, rest] =
             [0, 1].map(|field| builder.load(word, builder.field(timespec, time, field), None));
         let whole = builder.binary(Opcode::LLVMMul, seconds, word.constant(NANOSECONDS_PER_SECOND));
@@ -85,7 +85,10 @@ impl Emitter<'_> {
     /// Adds the destructor that prints the counters, unless the nest was never reached.
     pub fn print_profile_at_exit(&self) {
         let Some(profile) = &self.nest.profile else { return };
-        let printer = self.builder.helper("orthant.profile", self.builder.void(), &[]);
+        let printer = self
+            .nest
+            .draft
+            .helper("orthant.profile", self.builder.signature(self.builder.void(), &[], false));
         let mut own = Emitter::new(self.nest, printer);
         own.builder.move_to_end(own.builder.new_block("entry"));
         own.locate_at_nest();
@@ -115,7 +118,6 @@ impl Emitter<'_> {
             );
         }
         own.builder.return_void();
-        printer.run_at_exit();
-        self.nest.helpers.borrow_mut().push(printer);
+        self.nest.draft.run_at_exit(printer);
     }
 }

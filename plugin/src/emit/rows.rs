@@ -1,57 +1,69 @@
 //! The part of the guard that shows rows to lie apart: their ends are sorted, and then swept.
 
 use super::steps::Emitter;
-use crate::llvm::{Builder, Opcode, Predicate, Value};
+use crate::llvm::{Opcode, Predicate, Value};
 use orthant_core::int::Poly;
 use orthant_core::lower::{LoopKind, PIECE_BYTES};
 use orthant_core::model::{Reason, Span};
 
 /// The words of a piece: its first byte, the one after its last, and all ones if it is written.
 const WORDS: usize = PIECE_BYTES as usize / 8;
-/// A variable that no plan uses.
+/// Variables that no plan uses.
 const COUNTER: u32 = u32::MAX;
+const GAP: u32 = u32::MAX - 1;
+const HOLE: u32 = u32::MAX - 2;
 
 impl Emitter<'_> {
     pub fn require_apart(&mut self, spans: &[Span]) {
-        let count = self.index(&spans.iter().map(Span::pieces).sum());
-        let size = count.ty().constant(PIECE_BYTES);
-        let list = self.require_memory(self.builder.binary(Opcode::LLVMMul, count, size));
+        let count: Poly = spans.iter().map(Span::pieces).sum();
+        let size = self.index(&(count.clone() * PIECE_BYTES));
+        let list = self.require_memory(size);
         let mut start = Poly::default();
         for span in spans {
             self.list_pieces(span, list, &start);
             start = start + span.pieces();
         }
-        let order = self.comparator();
-        self.keeping_errno(|own| {
-            own.call("qsort", own.builder.void(), &[list, count, size, order])
-        });
-        let apart = self.sweep(list, &start);
+        self.sort(list, &count);
+        let apart = self.sweep(list, &count);
         self.free(list);
         self.require(apart, &Reason::RowsApart);
     }
 
-    fn count_to(&mut self, count: &Poly, body: impl FnOnce(&mut Self)) {
-        let ends = [0.into(), count.clone() - 1].map(|end| self.index(&end));
+    fn count(&mut self, first: Poly, end: &Poly, body: impl FnOnce(&mut Self)) {
+        let ends = [first, end.clone() - 1].map(|end| self.index(&end));
         self.repeat_with(COUNTER, ends, 1, &LoopKind::Final, body);
     }
 
-    /// The addresses of the words of the piece `start + COUNTER`.
-    fn words(&mut self, list: Value, start: &Poly) -> [Value; WORDS] {
+    /// The addresses of the words of a piece.
+    fn words(&mut self, list: Value, piece: Poly) -> [Value; WORDS] {
         std::array::from_fn(|word| {
-            let piece = (start.clone() + Poly::var(COUNTER)) * PIECE_BYTES;
-            let offset = self.index(&(piece + 8 * word as i128));
+            let offset = self.index(&(piece.clone() * PIECE_BYTES + 8 * word as i128));
             self.builder.offset(list, offset)
         })
     }
 
+    fn piece(&mut self, list: Value, piece: Poly) -> [Value; WORDS] {
+        self.words(list, piece).map(|place| self.builder.load(self.builder.int(64), place, None))
+    }
+
+    fn set_piece(&mut self, list: Value, piece: Poly, values: [Value; WORDS]) {
+        for (place, value) in self.words(list, piece).into_iter().zip(values) {
+            self.builder.store(value, place, None);
+        }
+    }
+
+    /// The address of the row whose pointer lies `offset` bytes into the table.
+    pub fn row_address(&mut self, table: u32, offset: &Poly) -> Value {
+        let (entry, builder) = (self.table_entry(table, offset), &self.builder);
+        let row = builder.freeze(builder.load(builder.pointer(), entry, Some(1)));
+        builder.cast(Opcode::LLVMPtrToInt, row, builder.int(64))
+    }
+
     fn list_pieces(&mut self, span: &Span, list: Value, start: &Poly) {
-        self.count_to(&span.pieces(), |own| {
+        self.count(0.into(), &span.pieces(), |own| {
             let word = own.builder.int(64);
             let origin = span.rows.as_ref().map_or(word.zero(), |rows| {
-                let entry =
-                    own.table_entry(rows.table, &(Poly::var(COUNTER) * rows.stride + &rows.first));
-                let row = own.builder.load(own.builder.pointer(), entry, Some(1));
-                own.builder.cast(Opcode::LLVMPtrToInt, own.builder.freeze(row), word)
+                own.row_address(rows.table, &(Poly::var(COUNTER) * rows.stride + &rows.first))
             });
             let [first, end] =
                 [span.bytes.low.clone(), span.bytes.high.clone() + 1].map(|offset| {
@@ -59,41 +71,54 @@ impl Emitter<'_> {
                     own.builder.binary(Opcode::LLVMAdd, origin, offset)
                 });
             let written = word.constant(-i128::from(span.written));
-            for (place, value) in own.words(list, start).into_iter().zip([first, end, written]) {
-                own.builder.store(value, place, None);
-            }
+            own.set_piece(list, start.clone() + Poly::var(COUNTER), [first, end, written]);
         });
     }
 
-    /// Orders pieces by their first byte.
-    fn comparator(&self) -> Value {
-        let (pointer, int) = (self.builder.pointer(), self.builder.int(32));
-        let function = self.builder.helper("orthant.compare", int, &[pointer, pointer]);
-        let builder = Builder::new(function);
-        builder.move_to_end(builder.new_block("entry"));
-        let firsts = function.arguments().into_iter();
-        let firsts: Vec<_> =
-            firsts.map(|piece| builder.load(builder.int(64), piece, None)).collect();
-        builder.return_value(builder.intrinsic("llvm.ucmp", &[int, builder.int(64)], &firsts));
-        function
+    /// Shell's sort by the first byte. Rows tend to be in order already, and then nothing moves.
+    fn sort(&mut self, list: Value, count: &Poly) {
+        let (gap, hole) = (Poly::var(GAP), Poly::var(HOLE));
+        let below = |own: &mut Self, a: &Poly, b: &Poly| {
+            let [a, b] = [a, b].map(|side| own.index(side));
+            own.builder.compare(Predicate::LLVMIntSLT, a, b)
+        };
+        let insert = |own: &mut Self| {
+            own.assign(HOLE, &Poly::var(COUNTER));
+            let taken = own.piece(list, hole.clone());
+            let is_smaller = |own: &mut Self| {
+                let has_room = below(own, &(gap.clone() - 1), &hole);
+                let [first, ..] = own.piece(list, Poly::max([hole.clone() - &gap, 0.into()]));
+                let smaller = own.builder.compare(Predicate::LLVMIntULT, taken[0], first);
+                own.builder.binary(Opcode::LLVMAnd, has_room, smaller)
+            };
+            own.repeat_while(is_smaller, |own| {
+                let before = own.piece(list, hole.clone() - &gap);
+                own.set_piece(list, hole.clone(), before);
+                own.assign(HOLE, &(hole.clone() - &gap));
+            });
+            own.set_piece(list, hole.clone(), taken);
+        };
+        self.assign(GAP, count);
+        self.repeat_while(
+            |own| below(own, &1.into(), &gap),
+            |own| {
+                own.assign(GAP, &(gap.clone() + 1).floor(3));
+                own.count(gap.clone(), count, insert);
+            },
+        );
     }
 
     /// Whether each sorted piece starts after the earlier ones that it must not meet.
     fn sweep(&mut self, list: Value, count: &Poly) -> Value {
         let (word, truth) = (self.builder.int(64), self.builder.int(1));
         let [any_end, written_end, apart] =
-            [word.zero(), word.zero(), truth.constant(1)].map(|first| {
-                let variable = self.builder.variable(first.ty(), None);
-                self.builder.store(first, variable, None);
-                variable
-            });
-        self.count_to(count, |own| {
-            let places = own.words(list, &Poly::default());
+            [word.zero(), word.zero(), truth.constant(1)].map(|first| self.variable_with(first));
+        self.count(0.into(), count, |own| {
+            let [first, end, written] = own.piece(list, Poly::var(COUNTER));
             let builder = &own.builder;
             let get = |place| builder.load(word, place, None);
             let both = |a, b| builder.binary(Opcode::LLVMAnd, a, b);
             let later = |a, b| builder.intrinsic("llvm.umax", &[word], &[a, b]);
-            let [first, end, written] = places.map(get);
             let taken = later(get(written_end), both(get(any_end), written));
             // A piece that wraps around the address space ends before it starts.
             let [free, whole] = [(taken, first), (first, end)]

@@ -1,45 +1,75 @@
 //! Calls into the C library, and errno.
 
 use super::steps::Emitter;
-use crate::llvm::{Opcode, Predicate, Type, Value};
-use crate::machine::errno_locator;
+use crate::library::{DPRINTF, FREE, MALLOC, Routine, WRITE, errno_locator};
+use crate::llvm::{Opcode, Predicate, Value};
 use orthant_core::lower::{Rvalue, Step};
 
 const STANDARD_ERROR: i128 = 2;
 
 impl Emitter<'_> {
-    /// Drops what was inferred about the function that a call to the C library may make false.
-    fn expect_calls(&self) {
-        for attribute in ["memory", "nofree", "nosync", "norecurse", "speculatable"] {
-            self.nest.lifted.unit.function.remove_attribute(attribute);
-        }
+    /// The program does not see what the call does to errno.
+    pub fn call(&self, routine: Routine, arguments: &[Value]) -> Value {
+        self.keeping_errno(|own| own.builder.call(routine.declare(&own.builder), arguments))
     }
 
-    pub fn call(&self, name: &str, result: Type, arguments: &[Value]) -> Value {
-        self.expect_calls();
-        self.builder.call(name, result, arguments, None)
+    /// The result of calling `routine`, or `otherwise` if any of `needed` is not linked.
+    pub fn call_if_linked(
+        &self,
+        needed: &[Routine],
+        otherwise: Value,
+        call: impl FnOnce() -> Value,
+    ) -> Value {
+        let (builder, result) = (&self.builder, self.variable_with(otherwise));
+        let exists = |routine: &Routine| {
+            builder.compare(
+                Predicate::LLVMIntNE,
+                routine.declare(builder),
+                builder.pointer().zero(),
+            )
+        };
+        let linked = needed.iter().map(exists).reduce(|a, b| builder.binary(Opcode::LLVMAnd, a, b));
+        let [calling, done] =
+            ["orthant.linked", "orthant.done"].map(|name| builder.new_block(name));
+        builder.branch(linked.expect("a routine"), calling, done);
+        builder.move_to_end(calling);
+        builder.store(call(), result, None);
+        builder.jump(done);
+        builder.move_to_end(done);
+        builder.load(otherwise.ty(), result, None)
+    }
+
+    /// Null if there is no memory, or no allocator.
+    pub fn malloc(&self, bytes: Value) -> Value {
+        self.call_if_linked(&[MALLOC, FREE], self.builder.pointer().zero(), || {
+            self.call(MALLOC, &[bytes])
+        })
     }
 
     pub fn free(&self, block: Value) {
-        self.keeping_errno(|own| own.call("free", own.builder.void(), &[block]));
+        self.call(FREE, &[block]);
     }
 
     /// `printf` to the standard error stream, past the program's buffers.
     pub fn print(&self, format: &str, arguments: &[Value]) {
-        let int = self.builder.int(32);
-        let all = [&[int.constant(STANDARD_ERROR), self.builder.text(format)], arguments].concat();
-        self.expect_calls();
-        self.keeping_errno(|own| own.builder.call("dprintf", int, &all, Some(2)));
+        let stream = self.builder.int(32).constant(STANDARD_ERROR);
+        self.call(DPRINTF, &[&[stream, self.builder.text(format)], arguments].concat());
     }
 
+    /// In a program without errno, a variable stands in for it.
     pub fn errno_address(&self) -> Option<Value> {
-        let name = errno_locator(&self.builder.function.target_triple())
-            .filter(|_| self.nest.target.locates_errno)?;
-        Some(self.call(name, self.builder.pointer(), &[]))
+        let builder = &self.builder;
+        let locator = errno_locator(builder.function).filter(|_| self.nest.target.locates_errno)?;
+        let stand_in = self.variable_with(builder.int(32).zero());
+        Some(
+            self.call_if_linked(&[locator], stand_in, || {
+                builder.call(locator.declare(builder), &[])
+            }),
+        )
     }
 
     /// Hides from the program what the calls in `emit` do to errno.
-    pub fn keeping_errno<T>(&self, emit: impl FnOnce(&Self) -> T) -> T {
+    fn keeping_errno<T>(&self, emit: impl FnOnce(&Self) -> T) -> T {
         // Volatile, because LLVM takes malloc to leave errno alone and would drop the store.
         let (builder, int) = (&self.builder, self.builder.int(32));
         let saved =
@@ -53,14 +83,14 @@ impl Emitter<'_> {
 
     pub fn trace(&self, version: &str) {
         if self.nest.options.trace {
-            let line = format!("orthant: {}: {version}\n", self.nest.lifted.function.name);
+            let line = format!("orthant: {}: {version}\n", self.nest.draft.lifted.function.name);
             let (builder, size) = (&self.builder, self.builder.int(64));
             let arguments = [
                 builder.int(32).constant(STANDARD_ERROR),
                 builder.text(&line),
                 size.constant(line.len() as i128),
             ];
-            self.keeping_errno(|own| own.call("write", size, &arguments));
+            self.call(WRITE, &arguments);
         }
     }
 
@@ -70,14 +100,13 @@ impl Emitter<'_> {
         for step in steps {
             step.walk(&mut |step| {
                 if let Step::Define(_, Rvalue::Root(call, _)) = step {
-                    first.get_or_insert(self.nest.lifted.value(*call));
+                    first.get_or_insert(self.nest.draft.value(*call));
                 }
             });
         }
         let Some(call) = first else { return };
         if self.nest.domain_error.get().is_none() {
-            let counter = self.builder.variable(self.builder.int(64), None);
-            self.builder.store(self.builder.int(64).zero(), counter, None);
+            let counter = self.variable_with(self.builder.int(64).zero());
             self.nest.domain_error.set(Some((call, counter)));
         }
         let start = self.builder.new_block("orthant.roots");

@@ -55,8 +55,7 @@ impl Emitter<'_> {
     /// Visits every cell, and gives the bytes that their slots take.
     fn scan(&mut self, check: &SelfCheck, block: Value, visit: impl Fn(&mut Self, Visit)) -> Value {
         let word = self.builder.int(64);
-        let used = self.builder.variable(word, None);
-        self.builder.store(word.zero(), used, None);
+        let used = self.variable_with(word.zero());
         for scan in &check.scans {
             self.walk(&scan.cells, &|own, subscripts| {
                 let offset = own.wrapping(&scan.offset.at(subscripts));
@@ -80,12 +79,10 @@ impl Emitter<'_> {
 
     /// Saves the cells in a new block. Without the memory for it, only the original runs.
     pub fn save_cells(&mut self, check: &SelfCheck) -> Value {
-        // The check reads what the function may only have written.
-        self.builder.function.remove_parameter_attribute("writeonly");
         let null = self.builder.pointer().zero();
         let bytes = self.scan(check, null, |_, _| {});
         let size = self.builder.binary(Opcode::LLVMAdd, bytes, bytes.ty().constant(1));
-        let block = self.keeping_errno(|own| own.call("malloc", null.ty(), &[size]));
+        let block = self.malloc(size);
         self.go_on_if(self.builder.compare(Predicate::LLVMIntNE, block, null), |own| {
             let label = own.builder.text(&own.nest.label);
             own.print("orthant: %s: no memory for the self-check\n", &[label]);
@@ -156,7 +153,7 @@ impl Emitter<'_> {
         last: Block,
     ) {
         for &(id, [_, original]) in &handover.results {
-            self.watch(self.nest.lifted.value(id), original, exit, last);
+            self.watch(self.nest.draft.value(id), original, exit, last);
         }
         let null = self.builder.pointer().zero();
         let block = self.builder.load(null.ty(), handover.block, None);
@@ -171,7 +168,7 @@ impl Emitter<'_> {
                 }
             });
             for (id, variables) in &handover.results {
-                let ty = own.nest.lifted.function.values[*id].ty;
+                let ty = own.nest.draft.lifted.function.values[*id].ty;
                 let bits = own.builder.int(ty.bits().unwrap_or(8 * ty.bytes() as u32));
                 own.expect_equal(
                     &check.results[id],
@@ -194,8 +191,11 @@ impl Emitter<'_> {
             let builder = &own.builder;
             let shown = |bits: Value| match ty {
                 ir::Type::Float { bytes: ..=8, id } => {
-                    let real =
-                        builder.cast(Opcode::LLVMBitCast, bits, own.nest.lifted.numbered_type(id));
+                    let real = builder.cast(
+                        Opcode::LLVMBitCast,
+                        bits,
+                        own.nest.draft.lifted.numbered_type(id),
+                    );
                     Some(("%.17g", builder.cast(Opcode::LLVMFPExt, real, builder.double())))
                 }
                 _ => {
@@ -212,7 +212,7 @@ impl Emitter<'_> {
             }
             own.print(&format, &arguments);
             builder.function.remove_attribute("willreturn");
-            own.call("abort", builder.void(), &[]);
+            own.call(crate::library::ABORT, &[]);
         };
         self.choose(self.builder.compare(Predicate::LLVMIntNE, values[0], values[1]), fail, |_| {});
     }

@@ -1,9 +1,11 @@
 //! Control flow and values. Variables and registers are stack slots, which SROA then promotes.
 
+use super::draft::Draft;
 use super::memory::Scopes;
 use super::profile::{Profile, Version};
 use super::self_check::Handover;
-use crate::lift::{FINISHED, Lifted};
+use crate::library::MAX_THREADS;
+use crate::lift::FINISHED;
 use crate::llvm::{Block, Builder, Metadata, Opcode, Predicate, Type, Value};
 use orthant_core::driver::Plan;
 use orthant_core::int::Poly;
@@ -17,7 +19,7 @@ use std::collections::{BTreeMap, HashMap};
 
 /// What all the functions that make up one new nest share.
 pub struct Nest<'a> {
-    pub lifted: &'a Lifted<'a>,
+    pub draft: &'a Draft<'a>,
     pub plan: &'a Plan,
     pub target: &'a Target,
     pub options: &'a Options,
@@ -33,7 +35,6 @@ pub struct Nest<'a> {
     pub scopes: RefCell<Scopes>,
     /// The first square root, and a counter that is not zero once any has had a negative operand.
     pub domain_error: Cell<Option<(Value, Value)>>,
-    pub helpers: RefCell<Vec<Value>>,
 }
 
 /// How the new loops end.
@@ -62,7 +63,7 @@ pub struct Emitter<'a> {
 
 impl<'a> Nest<'a> {
     pub fn new(
-        lifted: &'a Lifted,
+        draft: &'a Draft<'a>,
         plan: &'a Plan,
         iterations: &'a BTreeMap<LoopId, Value>,
         fallback: Block,
@@ -70,22 +71,21 @@ impl<'a> Nest<'a> {
         target: &'a Target,
         options: &'a Options,
     ) -> Self {
-        let (params, heap, shared_stack, scopes, domain_error, helpers) = Default::default();
+        let (params, heap, shared_stack, scopes, domain_error) = Default::default();
         Self {
-            lifted,
+            draft,
             plan,
             target,
             options,
             fallback,
             label,
-            profile: options.profile.then(|| Profile::new(lifted.unit.function, &plan.code)),
+            profile: options.profile.then(|| Profile::new(draft.function, &plan.code)),
             iterations,
             params,
             heap,
             shared_stack,
             scopes,
             domain_error,
-            helpers,
         }
     }
 }
@@ -154,7 +154,7 @@ impl<'a> Emitter<'a> {
             ir::Type::Int(bits) => self.builder.int(bits),
             ir::Type::Pointer => self.builder.pointer(),
             ir::Type::Float { id, .. } | ir::Type::Other { id, .. } => {
-                self.nest.lifted.numbered_type(id)
+                self.nest.draft.lifted.numbered_type(id)
             }
         };
         element.with_lanes(shape.lanes)
@@ -181,6 +181,18 @@ impl<'a> Emitter<'a> {
         self.builder.store(value, slot, None);
     }
 
+    pub fn assign(&mut self, var: u32, value: &Poly) {
+        let value = self.index(value);
+        self.set(var, value);
+    }
+
+    /// A variable that holds `first` from here on.
+    pub fn variable_with(&self, first: Value) -> Value {
+        let variable = self.builder.variable(first.ty(), None);
+        self.builder.store(first, variable, None);
+        variable
+    }
+
     fn register(&mut self, register: Register) -> Value {
         let ty = self.ty(register.shape);
         *self.registers.entry(register).or_insert_with(|| self.builder.variable(ty, None))
@@ -204,10 +216,7 @@ impl<'a> Emitter<'a> {
                 self.store(address, self.temps[value], mask.map(|mask| self.temps[&mask]))
             }
             Step::Prefetch(address) => self.prefetch(address),
-            Step::Assign(var, value) => {
-                let value = self.index(value);
-                self.set(*var, value);
-            }
+            Step::Assign(var, value) => self.assign(*var, value),
             Step::Take(var, temp) => self.set(*var, self.temps[temp]),
             Step::For {
                 var,
@@ -226,7 +235,7 @@ impl<'a> Emitter<'a> {
             Step::If { test, then, otherwise } => {
                 self.choose(self.temps[test], |own| own.steps(then), |own| own.steps(otherwise))
             }
-            Step::Locate(value) => self.builder.locate(self.nest.lifted.value(*value)),
+            Step::Locate(value) => self.builder.locate(self.nest.draft.value(*value)),
             Step::Bind(index, temp) => {
                 // The original may never look at a value that is poison; the guard does.
                 self.nest.params.borrow_mut().insert(*index, self.builder.freeze(self.temps[temp]));
@@ -276,6 +285,23 @@ impl<'a> Emitter<'a> {
         self.builder.move_to_end(no);
         otherwise(self);
         self.builder.jump(done);
+        self.builder.move_to_end(done);
+    }
+
+    pub fn repeat_while(
+        &mut self,
+        test: impl FnOnce(&mut Self) -> Value,
+        body: impl FnOnce(&mut Self),
+    ) {
+        let [header, again, done] = ["orthant.while", "orthant.loop", "orthant.done"]
+            .map(|name| self.builder.new_block(name));
+        self.builder.jump(header);
+        self.builder.move_to_end(header);
+        let holds = test(self);
+        self.builder.branch(holds, again, done);
+        self.builder.move_to_end(again);
+        body(self);
+        self.mark_loop(self.builder.jump(header), &LoopKind::Final, None);
         self.builder.move_to_end(done);
     }
 
@@ -341,20 +367,18 @@ impl<'a> Emitter<'a> {
     }
 
     fn rvalue(&mut self, rvalue: &Rvalue) -> Value {
-        let (lifted, builder) = (self.nest.lifted, &self.builder);
+        let (draft, builder) = (self.nest.draft, &self.builder);
         let each = |temps: &[Temp]| temps.iter().map(|temp| self.temps[temp]).collect::<Vec<_>>();
         let like = |ty: ir::Type, model: Value| self.ty(Shape { ty, lanes: model.ty().lanes() });
         match rvalue {
             Rvalue::Constant(constant, ty) => {
                 self.ty(Shape { ty: *ty, lanes: 1 }).constant(*constant)
             }
-            Rvalue::Outside(value) => lifted.value(*value),
+            Rvalue::Outside(value) => draft.value(*value),
             Rvalue::Param(index) => self.nest.params.borrow()[index],
             Rvalue::Iteration(of) => self.nest.iterations[of],
             Rvalue::ErrnoAddress => self.errno_address().expect("the plan relies on it"),
-            Rvalue::ThreadCount => {
-                self.keeping_errno(|own| own.call("omp_get_max_threads", builder.int(32), &[]))
-            }
+            Rvalue::ThreadCount => self.call(MAX_THREADS, &[]),
             Rvalue::Index(value, ty) => {
                 let value = self.wrapping(value);
                 self.builder.resize(value, self.ty(Shape { ty: *ty, lanes: 1 }), true)
@@ -368,7 +392,7 @@ impl<'a> Emitter<'a> {
                 self.integer_operation(*op, like(*ty, self.temps[&operands[0]]), &each(operands))
             }
             Rvalue::Copy { of, operands, keeps_flags } => {
-                let (original, operands) = (lifted.value(*of), each(operands));
+                let (original, operands) = (draft.value(*of), each(operands));
                 let widened = operands
                     .iter()
                     .zip(original.operands())
@@ -387,9 +411,7 @@ impl<'a> Emitter<'a> {
             Rvalue::Select(test, then, otherwise) => {
                 builder.select(self.temps[test], self.temps[then], self.temps[otherwise])
             }
-            Rvalue::Splat(temp, lanes) => {
-                builder.shuffle(builder.vector(&[self.temps[temp]; 2]), (0..*lanes).map(|_| 0))
-            }
+            Rvalue::Splat(temp, lanes) => builder.splat(self.temps[temp], *lanes),
             Rvalue::Vector(temps) => builder.vector(&each(temps)),
             Rvalue::Lane(temp, lane) => builder.lane(self.temps[temp], *lane),
             Rvalue::Reverse(temp) => {
@@ -399,10 +421,13 @@ impl<'a> Emitter<'a> {
                 self.load(address, *shape)
             }
             Rvalue::Fetch(of, pointer) => builder.load(
-                lifted.value(*of).ty(),
+                draft.value(*of).ty(),
                 self.temps[pointer],
-                Some(lifted.value(*of).alignment()),
+                Some(draft.value(*of).alignment()),
             ),
+            Rvalue::RowAddress(table, offset) => self.row_address(*table, offset),
+            Rvalue::Between(first, last, lanes) => self.between([first, last], *lanes),
+            Rvalue::NotANumber(ty) => self.ty(Shape { ty: *ty, lanes: 1 }).real(f64::NAN),
             Rvalue::Get(register) => {
                 let slot = self.register(*register);
                 self.builder.load(self.ty(register.shape), slot, None)

@@ -1,6 +1,7 @@
 //! Loops on OpenMP threads. `GOMP_parallel` is the entry that both libgomp and libomp export.
 
 use super::steps::Emitter;
+use crate::library::{GETPID, GOMP_PARALLEL, TEAM_SIZE, THREAD_NUMBER};
 use crate::llvm::{Opcode, Predicate, Value};
 use orthant_core::int::{Atom, Cond, Poly};
 use orthant_core::lower::{LoopKind, Step};
@@ -36,30 +37,44 @@ impl Emitter<'_> {
         body: &[Step],
     ) {
         let [first, last] = ends.map(|end| self.index(end));
-        let next = self.builder.variable(first.ty(), None);
-        self.builder.store(first, next, None);
+        let next = self.variable_with(first);
+        let (environment, raised) = (self.environment(), self.variable_with(first.ty().zero()));
         let outer: Vec<_> =
             variables_in(body).into_iter().filter(|&own| self.is_set(own)).collect();
         let outer: Vec<_> = outer.into_iter().map(|own| (own, self.get(own))).collect();
 
         let mut worker = self.helper("orthant.worker");
         outer.into_iter().for_each(|(own, value)| worker.set(own, value));
-        worker.work(var, [first, last], next, thread, body);
+        worker.borrowing(environment, raised, |worker| {
+            worker.work(var, [first, last], next, thread, body)
+        });
+        worker.builder.return_void();
 
         let (shared, int) = (self.capture(worker.builder.function), self.builder.int(32));
         let (worthwhile, several) = (
             self.condition(worthwhile, 64),
             self.builder.compare(Predicate::LLVMIntSLT, first, last),
         );
-        let as_many_as_set = self.builder.binary(Opcode::LLVMAnd, worthwhile, several);
-        let threads = self.builder.select(as_many_as_set, int.zero(), int.constant(1));
-        self.keeping_errno(|own| {
-            own.call(
-                "GOMP_parallel",
-                own.builder.void(),
-                &[worker.builder.function, shared, threads, int.zero()],
-            )
-        });
+        let as_many_as_set = [worthwhile, several, self.owns_threads()]
+            .into_iter()
+            .reduce(|a, b| self.builder.binary(Opcode::LLVMAnd, a, b));
+        let threads =
+            self.builder.select(as_many_as_set.expect("tests"), int.zero(), int.constant(1));
+        self.call(GOMP_PARALLEL, &[worker.builder.function, shared, threads, int.zero()]);
+        self.raise(environment, raised);
+    }
+
+    /// False in the child of a process that has started threads here: libgomp would wait for them.
+    fn owns_threads(&self) -> Value {
+        let (builder, int) = (&self.builder, self.builder.int(32));
+        if !(self.nest.target.locates_errno && GETPID.is_reachable_from(builder.function)) {
+            return builder.int(1).constant(1);
+        }
+        let process = self.call_if_linked(&[GETPID], int.zero(), || self.call(GETPID, &[]));
+        let owner = builder.set_once(builder.common_global(int, "orthant.threads.owner"), process);
+        let [first, same] =
+            [int.zero(), process].map(|other| builder.compare(Predicate::LLVMIntEQ, owner, other));
+        builder.binary(Opcode::LLVMOr, first, same)
     }
 
     /// Takes turns of iterations from the counter `next` until none are left.
@@ -72,9 +87,8 @@ impl Emitter<'_> {
         body: &[Step],
     ) {
         let word = first.ty();
-        let [number, team] = ["omp_get_thread_num", "omp_get_num_threads"].map(|name| {
-            self.builder.resize(self.call(name, self.builder.int(32), &[]), word, true)
-        });
+        let [number, team] = [THREAD_NUMBER, TEAM_SIZE]
+            .map(|routine| self.builder.resize(self.call(routine, &[]), word, true));
         self.set(thread, number);
         self.watch_roots(body);
         let builder = &self.builder;
@@ -99,6 +113,5 @@ impl Emitter<'_> {
         self.mark_loop(self.builder.jump(take), &LoopKind::Outer, None);
         self.builder.move_to_end(done);
         self.count_negative_roots(true);
-        self.builder.return_void();
     }
 }

@@ -62,13 +62,23 @@ impl Host for Lifted<'_> {
         (low.into(), high.into())
     }
 
-    fn never_overlap(&self, a: (ValueId, ValueId), b: (ValueId, ValueId)) -> bool {
-        self.unit
-            .never_overlap([a.0, a.1].map(|id| self.value(id)), [b.0, b.1].map(|id| self.value(id)))
+    fn distinct_objects(&self, a: ValueId, b: ValueId) -> bool {
+        self.unit.distinct_objects(self.value(a), self.value(b))
+    }
+
+    fn never_feeds(&self, write: ValueId, load: ValueId) -> bool {
+        // flang's tags hold within one call, and stay on its accesses when that is inlined.
+        const HOLD_ACROSS_CALLS: [&str; 2] = ["Simple C/C++ TBAA", "Simple C++ TBAA"];
+        let [write, load] = [write, load].map(|id| self.value(id));
+        load.type_system().is_some_and(|name| HOLD_ACROSS_CALLS.contains(&&*name))
+            && self.unit.distinct_types(write, load)
     }
 
     fn safe_to_load(&self, load: ValueId) -> bool {
-        self.value(load).is_safe_to_load()
+        // A sanitizer would report a load that the source does not have.
+        let attributes = self.unit.function.attributes();
+        !attributes.iter().any(|name| name.starts_with("sanitize_"))
+            && self.value(load).is_safe_to_load()
     }
 
     fn name(&self, id: ValueId) -> Option<String> {

@@ -1,7 +1,7 @@
 //! What each instruction means to the model.
 
 use super::Lifted;
-use crate::llvm::{Facts, Opcode, Predicate, Value};
+use crate::llvm::{Facts, Opcode, Predicate, TypeKind, Value};
 use orthant_core::ir::{Arithmetic, Comparison, IntOp, Kind, Op, Type};
 
 fn comparison(predicate: Predicate) -> Comparison {
@@ -42,10 +42,51 @@ fn overflow_flag(extract: Value) -> Option<Op> {
     Some(Op::Overflows { op, signed: name.starts_with('s') })
 }
 
+/// Whether an intrinsic that touches no memory gives the same value in any frame and on any thread.
+fn depends_on_operands_alone(name: &str, call: Value, facts: &Facts) -> bool {
+    const KNOWN: [&str; 19] = [
+        "sadd",
+        "uadd",
+        "ssub",
+        "usub",
+        "smul",
+        "umul",
+        "vector",
+        "is",
+        "ldexp",
+        "frexp",
+        "modf",
+        "sincos",
+        "lround",
+        "llround",
+        "ptrmask",
+        "expect",
+        "convert",
+        "fptrunc",
+        "arithmetic",
+    ];
+    // A target's own operations are known by their operands: a read of its state has only constants.
+    let computes = || {
+        call.operands().iter().any(|operand| operand.ty().lanes() > 1 || operand.owner().is_some())
+    };
+    facts.widens
+        || KNOWN.contains(&name)
+        || (["x86", "aarch64", "riscv", "ppc", "s390", "loongarch"].contains(&name) && computes())
+}
+
+fn is_extreme(value: Value) -> bool {
+    matches!(intrinsic(value).as_deref(), Some("minnum" | "maxnum"))
+}
+
 fn operation(instruction: Value, opcode: Opcode, facts: &Facts) -> Op {
     use Opcode::*;
     let reassociates = facts.reassociates;
     match opcode {
+        LLVMSDiv | LLVMUDiv | LLVMSRem | LLVMURem
+            if instruction.ty().kind() != TypeKind::LLVMIntegerTypeKind =>
+        {
+            Op::Other
+        }
         LLVMAdd => Op::Int(IntOp::Add),
         LLVMMul => Op::Int(IntOp::Mul),
         LLVMSub => Op::Sub,
@@ -65,7 +106,7 @@ fn operation(instruction: Value, opcode: Opcode, facts: &Facts) -> Op {
         LLVMFMul => Op::FloatArithmetic,
         LLVMFNeg => Op::Negate,
         LLVMFDiv => Op::FloatDivide,
-        LLVMFRem => Op::Call,
+        LLVMFRem => Op::Call { on_any_thread: true },
         LLVMExtractValue => overflow_flag(instruction).unwrap_or(Op::Other),
         LLVMCall => match intrinsic(instruction).as_deref() {
             Some(name @ ("smin" | "umin")) => Op::Int(IntOp::Min { signed: name == "smin" }),
@@ -75,8 +116,10 @@ fn operation(instruction: Value, opcode: Opcode, facts: &Facts) -> Op {
             Some(
                 "exp" | "exp2" | "exp10" | "log" | "log2" | "log10" | "pow" | "powi" | "sin"
                 | "cos" | "tan" | "tanh",
-            )
-            | None => Op::Call,
+            ) => Op::Call { on_any_thread: true },
+            Some("threadlocal" | "thread") => Op::ThreadLocal,
+            // `const` says nothing about threads: `pthread_self` has it.
+            None => Op::Call { on_any_thread: facts.is_library_call },
             Some(_) => Op::Other,
         },
         _ => Op::Other,
@@ -88,12 +131,7 @@ impl Lifted<'_> {
         let (opcode, facts) =
             (instruction.opcode().expect("an instruction"), self.unit.facts(instruction));
         let unsupported = |message: &str| Kind::Unsupported(message.into());
-        let odd = |value: &Value| {
-            let ty = value.ty();
-            let other_space =
-                ty.kind() == crate::llvm::TypeKind::LLVMPointerTypeKind && !ty.is_plain_pointer();
-            other_space || self.lift_type(ty).bytes() == 0
-        };
+        let odd = |value: &Value| self.lift_type(value.ty()).bytes() == 0;
         let is_call = opcode == Opcode::LLVMCall;
         let name = is_call.then(|| intrinsic(instruction)).flatten();
         // LLVM knows an allocator by attributes, which only a later pass infers.
@@ -132,22 +170,66 @@ impl Lifted<'_> {
             (Opcode::LLVMStore, _) => Kind::Store { align: instruction.alignment() },
             (_, Some("memset"))
                 if facts.tame
-                    && instruction.operands()[1].ty().kind()
-                        == crate::llvm::TypeKind::LLVMIntegerTypeKind =>
+                    && instruction.operands()[1].ty().kind() == TypeKind::LLVMIntegerTypeKind =>
             {
                 Kind::Fill
             }
             (_, Some(name @ ("memcpy" | "memmove"))) if facts.tame => {
                 Kind::Copy { may_overlap: name == "memmove" }
             }
-            _ if facts.tame && !facts.reads_memory && !facts.writes_memory => Kind::Pure {
-                op: operation(instruction, opcode, &facts),
-                widens: facts.widens,
-                speculatable: facts.speculatable,
-            },
+            _ if facts.tame && !facts.reads_memory && !facts.writes_memory => {
+                self.pure(instruction, opcode, &facts)
+            }
             _ if is_call => self.impure_call(instruction, &facts),
             _ => unsupported("an instruction has side effects that cannot be modelled"),
         }
+    }
+
+    fn pure(&self, instruction: Value, opcode: Opcode, facts: &Facts) -> Kind {
+        let mut op = operation(instruction, opcode, facts);
+        if let Some(name) = intrinsic(instruction)
+            .filter(|name| op == Op::Other && !depends_on_operands_alone(name, instruction, facts))
+        {
+            return Kind::Unsupported(format!(
+                "'{name}' may depend on the frame that it is called in; move it out of the nest"
+            ));
+        } else if is_extreme(instruction)
+            && !facts.ignores_zero_sign
+            && self.has_open_sign(instruction)
+        {
+            if self.is_reordered_by_host(instruction) {
+                return Kind::Unsupported(
+                    "a running fmin or fmax may end on either zero; compile with -fno-signed-zeros"
+                        .into(),
+                );
+            }
+            op = Op::FloatExtreme;
+        }
+        Kind::Pure { op, widens: facts.widens, speculatable: facts.speculatable }
+    }
+
+    /// Whether the order of a minimum or maximum can decide between +0 and -0: x86 takes its first
+    /// operand when they are equal. A start value alone cannot, since every lane begins with it.
+    fn has_open_sign(&self, extreme: Value) -> bool {
+        let news = extreme.operands().into_iter().filter(|&operand| {
+            operand.opcode() != Some(Opcode::LLVMPHI) || !self.is_reordered_by_host(extreme)
+        });
+        self.unit.function.target_triple().starts_with("x86")
+            && extreme.operands().iter().all(|operand| operand.as_real().is_none())
+            && news
+                .map(|operand| self.unit.possible_zeros(operand))
+                .fold([false; 2], |a, b| [a[0] || b[0], a[1] || b[1]])
+                == [true; 2]
+    }
+
+    /// Whether it updates a running minimum or maximum, which LLVM vectorizes in an order of its own.
+    fn is_reordered_by_host(&self, extreme: Value) -> bool {
+        let header =
+            self.unit.loops_around(extreme.block().expect("an instruction")).first().copied();
+        let carries = |phi: Value| phi.incoming().iter().any(|&(_, next)| is_extreme(next));
+        header.is_some_and(|header| {
+            header.phis().any(|phi| extreme.operands().contains(&phi) && carries(phi))
+        })
     }
 
     fn impure_call(&self, call: Value, facts: &Facts) -> Kind {

@@ -1,10 +1,10 @@
 //! Builds instructions in one function.
 
-use super::{Block, Opcode, Predicate, Type, Value, shim};
+use super::{Block, Opcode, Predicate, Type, Update, Value, shim};
 use inkwell::basic_block::BasicBlock;
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
-use llvm_sys::{LLVMAtomicOrdering, LLVMAtomicRMWBinOp, LLVMLinkage, LLVMRealPredicate};
+use llvm_sys::{LLVMAtomicOrdering, LLVMLinkage, LLVMRealPredicate};
 use std::ffi::{CString, c_char};
 
 const UNNAMED: *const c_char = c"".as_ptr();
@@ -101,10 +101,6 @@ impl Builder {
 
     pub fn return_void(&self) {
         self.builder.build_return(None).expect("the builder has a position");
-    }
-
-    pub fn return_value(&self, value: Value) {
-        unsafe { LLVMBuildRet(self.raw(), value.0) };
     }
 
     pub fn phi(&self, ty: Type) -> Value {
@@ -215,13 +211,35 @@ impl Builder {
         unsafe { shim::orthant_masked_store(self.raw(), value.0, pointer.0, align, mask.0) }
     }
 
-    /// Adds atomically, and gives the value before.
+    /// Changes a word atomically, without ordering other accesses, and gives the value before.
+    pub fn update(&self, operation: Update, pointer: Value, value: Value) -> Value {
+        let relaxed = LLVMAtomicOrdering::LLVMAtomicOrderingMonotonic;
+        Value(unsafe { LLVMBuildAtomicRMW(self.raw(), operation, pointer.0, value.0, relaxed, 0) })
+    }
+
     pub fn fetch_add(&self, pointer: Value, value: Value) -> Value {
-        let (add, relaxed) = (
-            LLVMAtomicRMWBinOp::LLVMAtomicRMWBinOpAdd,
-            LLVMAtomicOrdering::LLVMAtomicOrderingMonotonic,
-        );
-        Value(unsafe { LLVMBuildAtomicRMW(self.raw(), add, pointer.0, value.0, relaxed, 0) })
+        self.update(Update::LLVMAtomicRMWBinOpAdd, pointer, value)
+    }
+
+    /// Atomically sets a word that is zero, and gives the value before.
+    pub fn set_once(&self, pointer: Value, value: Value) -> Value {
+        let (zero, relaxed) = (value.ty().zero(), LLVMAtomicOrdering::LLVMAtomicOrderingMonotonic);
+        Value(unsafe {
+            let pair =
+                LLVMBuildAtomicCmpXchg(self.raw(), pointer.0, zero.0, value.0, relaxed, relaxed, 0);
+            LLVMBuildExtractValue(self.raw(), pair, 0, UNNAMED)
+        })
+    }
+
+    /// A variable that is zero when the program starts, and that all its modules share.
+    pub fn common_global(&self, ty: Type, name: &str) -> Value {
+        let known = unsafe { LLVMGetNamedGlobal(self.module(), c_string(name).as_ptr()) };
+        if !known.is_null() {
+            return Value(known);
+        }
+        let global = self.global(ty, name);
+        unsafe { LLVMSetLinkage(global.0, LLVMLinkage::LLVMWeakAnyLinkage) };
+        global
     }
 
     pub fn vector(&self, lanes: &[Value]) -> Value {
@@ -237,6 +255,10 @@ impl Builder {
             })
         };
         (0..).zip(lanes).fold(lanes[0].ty().with_lanes(lanes.len() as u32).poison(), insert)
+    }
+
+    pub fn splat(&self, value: Value, lanes: u32) -> Value {
+        self.shuffle(self.vector(&[value; 2]), (0..lanes).map(|_| 0))
     }
 
     pub fn lane(&self, vector: Value, position: u32) -> Value {
@@ -283,21 +305,14 @@ impl Builder {
             let id = LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len());
             let callee =
                 LLVMGetIntrinsicDeclaration(self.module(), id, list(overloads), overloads.len());
-            Value(LLVMBuildCall2(
-                self.raw(),
-                LLVMGlobalGetValueType(callee),
-                callee,
-                list(arguments),
-                arguments.len() as u32,
-                UNNAMED,
-            ))
+            self.call(Value(callee), arguments)
         }
     }
 
-    fn signature(&self, result: Type, parameters: &[Type], variadic: bool) -> LLVMTypeRef {
-        unsafe {
+    pub fn signature(&self, result: Type, parameters: &[Type], variadic: bool) -> Type {
+        Type(unsafe {
             LLVMFunctionType(result.0, list(parameters), parameters.len() as u32, variadic.into())
-        }
+        })
     }
 
     fn add_attribute(&self, function: LLVMValueRef, name: &str) {
@@ -311,39 +326,44 @@ impl Builder {
         }
     }
 
-    /// Calls a C function that does not unwind, and declares it if need be. A variadic one has
-    /// `fixed` parameters.
-    pub fn call(
-        &self,
-        name: &str,
-        result: Type,
-        arguments: &[Value],
-        fixed: Option<usize>,
-    ) -> Value {
-        let declared = &arguments[..fixed.unwrap_or(arguments.len())];
-        let parameters: Vec<_> = declared.iter().map(|each| each.ty()).collect();
-        let (name, ty) = (c_string(name), self.signature(result, &parameters, fixed.is_some()));
-        let mut callee = unsafe { LLVMGetNamedFunction(self.module(), name.as_ptr()) };
-        if callee.is_null() {
-            callee = unsafe { LLVMAddFunction(self.module(), name.as_ptr(), ty) };
-            self.add_attribute(callee, "nounwind");
+    /// The C function of that name, which does not unwind. Unless the module refers to it already,
+    /// a `weak` one is null in a program that does not link it.
+    pub fn declare(&self, name: &str, signature: Type, weak: bool) -> Value {
+        let name = c_string(name);
+        let mut function = unsafe { LLVMGetNamedFunction(self.module(), name.as_ptr()) };
+        if function.is_null() {
+            function = unsafe { LLVMAddFunction(self.module(), name.as_ptr(), signature.0) };
+            self.add_attribute(function, "nounwind");
+            if weak {
+                unsafe { LLVMSetLinkage(function, LLVMLinkage::LLVMExternalWeakLinkage) };
+            }
         }
+        Value(function)
+    }
+
+    pub fn call(&self, function: Value, arguments: &[Value]) -> Value {
         Value(unsafe {
-            LLVMBuildCall2(self.raw(), ty, callee, list(arguments), arguments.len() as u32, UNNAMED)
+            let signature = LLVMGlobalGetValueType(function.0);
+            LLVMBuildCall2(
+                self.raw(),
+                signature,
+                function.0,
+                list(arguments),
+                arguments.len() as u32,
+                UNNAMED,
+            )
         })
     }
 
-    /// A new private function, compiled like this one.
-    pub fn helper(&self, name: &str, result: Type, parameters: &[Type]) -> Value {
-        let function = unsafe {
-            LLVMAddFunction(
-                self.module(),
-                c_string(name).as_ptr(),
-                self.signature(result, parameters, false),
-            )
-        };
+    /// A new private function, with those of this one's attributes that are `inherited`.
+    pub fn helper(&self, name: &str, signature: Type, inherited: &[String]) -> Value {
+        let function =
+            unsafe { LLVMAddFunction(self.module(), c_string(name).as_ptr(), signature.0) };
+        let names: Vec<shim::Text> = inherited.iter().map(|name| name.as_str().into()).collect();
         unsafe { LLVMSetLinkage(function, LLVMLinkage::LLVMInternalLinkage) };
-        unsafe { shim::orthant_derive_helper(self.function.0, function) };
+        unsafe {
+            shim::orthant_derive_helper(self.function.0, function, names.as_ptr(), names.len())
+        };
         ["nounwind", "noinline"].into_iter().for_each(|name| self.add_attribute(function, name));
         Value(function)
     }

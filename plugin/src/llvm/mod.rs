@@ -6,13 +6,17 @@
 mod builder;
 mod debug;
 mod entry;
+mod function;
 mod shim;
 mod unit;
 mod value;
 
 pub use builder::{Builder, Metadata};
 pub use debug::{DebugType, Place, Variable, demangle};
-pub use llvm_sys::{LLVMIntPredicate as Predicate, LLVMOpcode as Opcode, LLVMTypeKind as TypeKind};
+pub use llvm_sys::{
+    LLVMAtomicRMWBinOp as Update, LLVMIntPredicate as Predicate, LLVMOpcode as Opcode,
+    LLVMTypeKind as TypeKind,
+};
 pub use shim::{DebugKind, Facts, Mode, ScevKind};
 pub use unit::{Scev, Unit, print};
 pub use value::{Block, Type, Value};

@@ -115,6 +115,7 @@ pub struct Machine {
     pub vector_registers: u32,
     pub pointer_bits: u32,
     pub has_allocator: bool,
+    pub local_bytes: u64,
 }
 
 #[repr(C)]
@@ -128,6 +129,7 @@ pub struct Facts {
     pub speculatable: bool,
     pub widens: bool,
     pub reassociates: bool,
+    pub ignores_zero_sign: bool,
     pub allocates: bool,
     pub frees: bool,
     pub is_library_call: bool,
@@ -182,13 +184,10 @@ unsafe extern "C" {
     pub fn orthant_scev(unit: Unit, value: Value, scope: Block) -> Scev;
     pub fn orthant_scev_describe(scev: Scev, out: *mut ScevParts);
     pub fn orthant_offset_range(unit: Unit, pointer: Value, ends: &mut [i64; 2]);
-    pub fn orthant_never_overlap(
-        unit: Unit,
-        a: Value,
-        a_base: Value,
-        b: Value,
-        b_base: Value,
-    ) -> bool;
+    pub fn orthant_distinct_objects(unit: Unit, a: Value, b: Value) -> bool;
+    pub fn orthant_distinct_types(unit: Unit, a: Value, b: Value) -> bool;
+    pub fn orthant_type_system(access: Value, name: Sink<Text>);
+    pub fn orthant_possible_zeros(function: Value, real: Value) -> u32;
     pub fn orthant_safe_to_load(load: Value) -> bool;
     pub fn orthant_machine(unit: Unit, out: &mut Machine);
     pub fn orthant_trace_begin(name: Text);
@@ -224,7 +223,7 @@ unsafe extern "C" {
         shown: usize,
     );
     pub fn orthant_print(text: Text);
-    pub fn orthant_warn(function: Value, message: Text);
+    pub fn orthant_diagnose(function: Value, message: Text, fatal: bool);
 
     pub fn orthant_add_loop_hint(unit: Unit, header: Block, name: Text);
     pub fn orthant_split_edges(block: Block, from: *const Block, count: usize, name: Text)
@@ -244,6 +243,13 @@ unsafe extern "C" {
         mask: Value,
     );
     pub fn orthant_run_at_exit(function: Value);
-    pub fn orthant_derive_helper(from: Value, to: Value);
+    pub fn orthant_attributes(function: Value, names: Sink<Text>);
+    pub fn orthant_derive_helper(from: Value, to: Value, names: *const Text, count: usize);
+    pub fn orthant_draft(original: Value) -> Value;
+    pub fn orthant_add_draft_hints(draft: Value, headers: *const Block, count: usize, name: Text);
+    pub fn orthant_name_funclets(function: Value);
+    pub fn orthant_verify(function: Value, problems: Sink<Text>);
+    pub fn orthant_adopt_draft(original: Value, draft: Value, copies: *const Block);
+    pub fn orthant_discard(functions: *const Value, count: usize);
     pub fn orthant_locate(builder: LLVMBuilderRef, at: Value);
 }

@@ -92,9 +92,20 @@ impl Unit {
         ends
     }
 
-    /// Each side is an access and its base pointer.
-    pub fn never_overlap(&self, a: [Value; 2], b: [Value; 2]) -> bool {
-        unsafe { shim::orthant_never_overlap(self.raw, a[0].0, a[1].0, b[0].0, b[1].0) }
+    /// Whether two pointers lead into different objects, at whatever offsets.
+    pub fn distinct_objects(&self, a: Value, b: Value) -> bool {
+        unsafe { shim::orthant_distinct_objects(self.raw, a.0, b.0) }
+    }
+
+    /// Whether the type tags of two accesses rule each other out.
+    pub fn distinct_types(&self, a: Value, b: Value) -> bool {
+        unsafe { shim::orthant_distinct_types(self.raw, a.0, b.0) }
+    }
+
+    /// Whether the real may be +0, and whether it may be -0.
+    pub fn possible_zeros(&self, real: Value) -> [bool; 2] {
+        let bits = unsafe { shim::orthant_possible_zeros(self.function.0, real.0) };
+        [bits & 1 != 0, bits & 2 != 0]
     }
 
     pub fn machine(&self) -> Machine {
@@ -147,6 +158,10 @@ impl Unit {
     }
 
     pub fn warn(&self, message: &str) {
-        unsafe { shim::orthant_warn(self.function.0, message.into()) }
+        unsafe { shim::orthant_diagnose(self.function.0, message.into(), false) }
+    }
+
+    pub fn fail(&self, message: &str) {
+        unsafe { shim::orthant_diagnose(self.function.0, message.into(), true) }
     }
 }

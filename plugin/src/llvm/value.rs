@@ -1,12 +1,9 @@
 //! Values, blocks and types.
 
 use super::{Opcode, Predicate, TypeKind, shim};
-use inkwell::attributes::{Attribute, AttributeLoc};
-use inkwell::values::FunctionValue;
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 use llvm_sys::target::{LLVMGetModuleDataLayout, LLVMStoreSizeOfType};
-use std::ffi::CStr;
 
 #[repr(transparent)]
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -45,24 +42,23 @@ impl Type {
             && unsafe { LLVMGetPointerAddressSpace(self.0) } == 0
     }
 
-    /// 0 for a type without a fixed size.
+    /// The fields of a structure, or the element of an array or a vector.
+    fn parts(self) -> Vec<Type> {
+        let mut parts = vec![self; unsafe { LLVMGetNumContainedTypes(self.0) } as usize];
+        unsafe { LLVMGetSubtypes(self.0, parts.as_mut_ptr().cast()) };
+        parts
+    }
+
+    /// 0 for a type that has no fixed size, or that cannot pass through ordinary memory.
     pub fn store_bytes(self, function: Value) -> u64 {
-        let mut fields = vec![
-            std::ptr::null_mut();
-            if self.kind() == TypeKind::LLVMStructTypeKind {
-                unsafe { LLVMCountStructElementTypes(self.0) as usize }
-            } else {
-                0
-            }
-        ];
-        if !fields.is_empty() {
-            unsafe { LLVMGetStructElementTypes(self.0, fields.as_mut_ptr()) };
-        }
-        let scalable = matches!(
-            self.kind(),
-            TypeKind::LLVMScalableVectorTypeKind | TypeKind::LLVMTargetExtTypeKind
-        ) || fields.into_iter().any(|field| Type(field).store_bytes(function) == 0);
-        match scalable || unsafe { LLVMTypeIsSized(self.0) } == 0 {
+        let is_unusual = match self.kind() {
+            TypeKind::LLVMScalableVectorTypeKind
+            | TypeKind::LLVMTargetExtTypeKind
+            | TypeKind::LLVMX86_AMXTypeKind => true,
+            TypeKind::LLVMPointerTypeKind => !self.is_plain_pointer(),
+            _ => self.parts().into_iter().any(|part| part.store_bytes(function) == 0),
+        };
+        match is_unusual || unsafe { LLVMTypeIsSized(self.0) } == 0 {
             true => 0,
             false => unsafe {
                 LLVMStoreSizeOfType(
@@ -331,81 +327,25 @@ impl Value {
         unsafe { LLVMInstructionEraseFromParent(self.0) }
     }
 
-    pub fn is_safe_to_load(self) -> bool {
-        unsafe { shim::orthant_safe_to_load(self.0) }
-    }
-}
-
-/// Methods of functions.
-impl Value {
-    fn as_function(self) -> FunctionValue<'static> {
-        unsafe { FunctionValue::new(self.0) }.expect("a function")
+    /// The name that the front end gives to the rules behind an access's type tag.
+    pub fn type_system(self) -> Option<String> {
+        shim::collect(|name| unsafe { shim::orthant_type_system(self.0, name) }).pop()
     }
 
-    pub fn arguments(self) -> Vec<Value> {
-        (0..self.as_function().count_params())
-            .map(|position| Value(unsafe { LLVMGetParam(self.0, position) }))
-            .collect()
-    }
-
-    pub fn blocks(self) -> Vec<Block> {
-        self.as_function().get_basic_block_iter().map(|block| Block(block.as_mut_ptr())).collect()
-    }
-
-    pub fn entry(self) -> Block {
-        Block(unsafe { LLVMGetEntryBasicBlock(self.0) })
-    }
-
-    /// The blocks that can be reached, in reverse post-order.
-    pub fn blocks_in_order(self) -> Vec<Block> {
-        shim::collect(|blocks| unsafe { shim::orthant_blocks_in_order(self.0, blocks) })
-    }
-
-    pub fn has_attribute(self, name: &str) -> bool {
-        self.as_function()
-            .get_enum_attribute(AttributeLoc::Function, Attribute::get_named_enum_kind_id(name))
-            .is_some()
-    }
-
-    pub fn remove_attribute(self, name: &str) {
-        self.as_function()
-            .remove_enum_attribute(AttributeLoc::Function, Attribute::get_named_enum_kind_id(name));
-    }
-
-    pub fn remove_parameter_attribute(self, name: &str) {
-        let (function, kind) = (self.as_function(), Attribute::get_named_enum_kind_id(name));
-        for position in 0..function.count_params() {
-            function.remove_enum_attribute(AttributeLoc::Param(position), kind);
+    /// Whether it is a constant that may be the address of a variable which can change, or which
+    /// each thread has for itself.
+    pub fn names_variable(self) -> bool {
+        unsafe {
+            match some(LLVMIsAGlobalVariable(self.0)) {
+                Some(_) => LLVMIsGlobalConstant(self.0) == 0 || LLVMIsThreadLocal(self.0) != 0,
+                None => {
+                    !(LLVMIsAConstantExpr(self.0).is_null() && LLVMIsAGlobalAlias(self.0).is_null())
+                }
+            }
         }
     }
 
-    /// Makes it a destructor of the program or shared library.
-    pub fn run_at_exit(self) {
-        unsafe { shim::orthant_run_at_exit(self.0) }
-    }
-
-    pub fn setting(self, key: &str) -> Option<String> {
-        let attribute = self.as_function().get_string_attribute(AttributeLoc::Function, key)?;
-        Some(attribute.get_string_value().to_string_lossy().into())
-    }
-
-    pub fn set_setting(self, key: &str, value: &str) {
-        let function = self.as_function();
-        function.add_attribute(
-            AttributeLoc::Function,
-            function.get_type().get_context().create_string_attribute(key, value),
-        );
-    }
-
-    pub fn target_triple(self) -> String {
-        unsafe { CStr::from_ptr(LLVMGetTarget(LLVMGetGlobalParent(self.0))) }
-            .to_string_lossy()
-            .into()
-    }
-
-    pub fn source_file(self) -> String {
-        let mut length = 0;
-        let start = unsafe { LLVMGetSourceFileName(LLVMGetGlobalParent(self.0), &mut length) };
-        String::from_utf8_lossy(unsafe { std::slice::from_raw_parts(start.cast(), length) }).into()
+    pub fn is_safe_to_load(self) -> bool {
+        unsafe { shim::orthant_safe_to_load(self.0) }
     }
 }

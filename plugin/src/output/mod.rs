@@ -7,10 +7,18 @@ use crate::lift::Lifted;
 use crate::llvm::print;
 use orthant_core::driver::Outcome;
 use orthant_core::options::Options;
+use orthant_core::refusal::Kind;
 use remarks::Remark;
 
 pub fn report(lifted: &Lifted, outcomes: &[Outcome], options: &Options, prints: bool) {
     let remarks = remarks::of(lifted, outcomes);
+    // The tests set this, so that none of them passes over a fault.
+    if std::env::var_os("ORTHANT_FAULTS_ARE_FATAL").is_some() {
+        let refusals = outcomes.iter().filter_map(|outcome| outcome.result.as_ref().err());
+        for fault in refusals.filter(|refusal| refusal.kind == Kind::Internal) {
+            lifted.unit.fail(&format!("orthant: {}: {}", lifted.function.name, fault.message));
+        }
+    }
     if let Some(folder) = &options.export {
         files::export(lifted, outcomes, folder);
     }
