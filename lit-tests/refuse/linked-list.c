@@ -1,6 +1,5 @@
 // A link looks like a row pointer whose table is the link before it. Tracing that has to end.
 // RUN: %clang -O2 -mllvm -orthant-force -Rpass-missed=orthant -c %s -o %t.o 2>&1 | FileCheck %s
-// CHECK-COUNT-3: remark: left as is:
 struct node {
   struct node *next;
   double *row;
@@ -9,6 +8,7 @@ struct node {
 
 int total(struct node *p) {
   int sum = 0;
+  // CHECK: [[@LINE+1]]:{{.*}}left as is: a loop ends, or the nest is left, on a test that depends on data
   for (; p; p = p->next)
     sum += p->size;
   return sum;
@@ -16,9 +16,10 @@ int total(struct node *p) {
 
 void counted(int n, struct node *p) {
   for (int i = 0; i < n; i++, p = p->next)
-    p->size = i;
+    p->size = i; // CHECK: [[@LINE]]:{{.*}}left as is: an access goes through a pointer that changes
 }
 
+// CHECK: left as is: an access goes through a pointer that changes
 void ahead(int n, struct node *p) {
   for (int i = 0; i < n; i++) {
     p = p->next;
