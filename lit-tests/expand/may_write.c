@@ -13,7 +13,8 @@
 // JSON: "kind": "may_write"
 // JSON-NEXT: S1[i0, i1] -> B_expanded[i0, i1]
 // IR-LABEL: @kernel(
-// IR: [[BLOCK:%[^ ]+]] = {{.*}}call {{.*}}@malloc(
+// IR: [[BLOCK:%[^ ]+]] = phi ptr {{.*}}null
+// IR: call {{.*}}@malloc(
 // IR: call void @free(ptr {{.*}}[[BLOCK]])
 // CHECK: kernel: optimized
 #include "case.h"

@@ -12,7 +12,8 @@
 // JSON-DAG: S1[i0] -> B_expanded[i0, -1 + i0] : 0 < i0 <= -2 + m
 // JSON-DAG: S1[0] -> B[0]
 // IR-LABEL: @kernel(
-// IR: [[BLOCK:%[^ ]+]] = {{.*}}call {{.*}}@malloc(
+// IR: [[BLOCK:%[^ ]+]] = phi ptr {{.*}}null
+// IR: call {{.*}}@malloc(
 // IR: call void @free(ptr {{.*}}[[BLOCK]])
 // CHECK: kernel: optimized
 #include "case.h"

@@ -18,7 +18,8 @@
 // JSON-DAG: "{ S0[i0, i1] -> B_expanded[i0, i1] }"
 // JSON-DAG: "{ S1[i0] -> B_expanded[i0, i0] }"
 // IR-LABEL: @kernel(
-// IR: [[BLOCK:%[^ ]+]] = {{.*}}call {{.*}}@malloc(i64 {{.*}}48000063)
+// IR: [[BLOCK:%[^ ]+]] = phi ptr {{.*}}null
+// IR: call {{.*}}@malloc(i64 {{.*}}48000063)
 // IR: and i64 {{.*}}, 63
 // IR: call void @free(ptr {{.*}}[[BLOCK]])
 // CHECK: kernel: optimized

@@ -11,7 +11,8 @@
 // MODEL-NOT: {{anti|output}} on
 // JSON: S2[i0, i1] -> sum_expanded_{{[0-9]}}[i0, -1 + i1] : i1 > 0
 // IR-LABEL: @kernel(
-// IR: [[BLOCK:%[^ ]+]] = {{.*}}call {{.*}}@malloc(
+// IR: [[BLOCK:%[^ ]+]] = phi ptr {{.*}}null
+// IR: call {{.*}}@malloc(
 // IR: call void @free(ptr {{.*}}[[BLOCK]])
 // CHECK-NOT: kernel: original
 // CHECK: kernel: optimized

@@ -15,7 +15,8 @@
 // JSON: S1[i0, i1] -> B_expanded_2[i0, -1 + i1] : i1 > i0
 // JSON: S1[i0, i0] -> B_expanded[i0]
 // IR-LABEL: @kernel(
-// IR: [[BLOCK:%[^ ]+]] = {{.*}}call {{.*}}@malloc(
+// IR: [[BLOCK:%[^ ]+]] = phi ptr {{.*}}null
+// IR: call {{.*}}@malloc(
 // IR: call void @free(ptr {{.*}}[[BLOCK]])
 // CHECK: kernel: optimized
 #include "case.h"

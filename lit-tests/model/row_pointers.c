@@ -2,11 +2,10 @@
 // RUN: %model | FileCheck %s --check-prefix=MODEL
 // RUN: %same_output %s | FileCheck %s
 // RUN: %same_output %s --ssa | FileCheck %s
-// RUN: %clang -O3 -march=haswell -S -emit-llvm %s -o - | FileCheck %s --check-prefix=IR
+// RUN: %clang -O3 -march=haswell -S -emit-llvm %s -o - | FileCheck %s --check-prefix=IR --implicit-check-not=qsort
 // MODEL: C[*][*]
 // CHECK: vectorized j by {{.*}}written rows overlap nothing
 // CHECK: kernel: optimized
-// IR: call void @qsort
 // IR: call <4 x double> @llvm.fmuladd.v4f64
 #include "case.h"
 
