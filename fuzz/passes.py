@@ -7,13 +7,23 @@ from .scalars import F32, F64, I32, I64, U32, U64
 from .tree import Array, Assign, Block, Const, Element, Expr, Layout, Role, Stmt, cast
 
 _OF_SAME_SIZE = {F32: (U32, I32), F64: (U64, I64), U32: (F32,), I32: (F32,), U64: (F64,)}
+_JOBS = {"map": 4, "update": 2, "convert": 1, "lines": 2, "count": 3}
 
 
 def passes(b: Builder) -> Block:
     """Nests over the same grid that map, convert, sum lines and count into tables."""
     sizes = b.size(), b.size()
     grids = [b.array(2)]
-    return tuple(_pass(b, b.axes(*sizes), grids) for _ in range(b.pick(2, 2, 3)))
+    return tuple(_pass(b, b.axes(*sizes), grids, _JOBS) for _ in range(b.pick(2, 2, 3)))
+
+
+def conversion(b: Builder) -> Block:
+    """Passes that end in another type, whose result may reuse the storage of an earlier grid."""
+    b.data_type, b.restrict = b.pick(*((F32, F64) if b.fortran else _OF_SAME_SIZE)), False
+    sizes = b.size(), b.size()
+    grids = [b.array(2)]
+    stages = [_pass(b, b.axes(*sizes), grids, _JOBS | {"map": 20}) for _ in range(b.pick(1, 1, 2))]
+    return (*stages, _pass(b, b.axes(*sizes), grids[-1:], {"convert": 1}))
 
 
 def field_updates(b: Builder) -> Block:
@@ -45,7 +55,7 @@ def _read(b: Builder, grid: Array, axes: list[Axis], elsewhere: float) -> Elemen
     return b.at(grid, b.pick(pivot, pivot, i.size - 1 - i.index, b.subscript(i, axes)), j)
 
 
-def _pass(b: Builder, axes: list[Axis], grids: list[Array]) -> Stmt:
+def _pass(b: Builder, axes: list[Axis], grids: list[Array], jobs: dict[str, int]) -> Stmt:
     """Adds to `grids` those that later passes may read."""
 
     def value() -> Expr:
@@ -54,7 +64,7 @@ def _pass(b: Builder, axes: list[Axis], grids: list[Array]) -> Stmt:
 
     body: list[Stmt] = []
     for _ in range(b.pick(1, 1, 2)):
-        match b.weighted({"map": 4, "update": 2, "convert": 3, "lines": 2, "count": 3}):
+        match b.weighted(jobs):
             case "map":
                 mapped = value()
                 grids.append(b.array(2))

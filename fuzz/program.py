@@ -12,12 +12,12 @@ from .inputs import Kind, draw_inputs, draw_values
 from .intervals import UnsafeError
 from .placement import Input
 from .render import translation_unit
-from .shapes import SHAPES
+from .shapes import FORTRAN_SHAPES, SHAPES
 from .storage import choose_rows
 from .surroundings import surrounded
 from .tree import Kernel, without_unused
 
-# Some shapes cannot be written in Fortran at all.
+# A shape may seldom be expressible in Fortran.
 _ATTEMPTS_PER_SHAPE = 30
 
 
@@ -33,10 +33,11 @@ class Program:
 def generate(seed: int, number: int, large: bool, fortran: bool) -> Program:
     """Program `number` of a campaign. `large` adds inputs that should pass size thresholds."""
     rng = Random(f"program {seed} {number}")
+    shapes = FORTRAN_SHAPES if fortran else SHAPES
     attempts = count()
     while True:
         if next(attempts) % _ATTEMPTS_PER_SHAPE == 0:
-            (shape,) = rng.choices(list(SHAPES), list(SHAPES.values()))
+            (shape,) = rng.choices(list(shapes), list(shapes.values()))
         b = Builder(rng, fortran)
         body = shape(b)
         if fortran and not is_expressible(b.kernel("", body)):

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from .builder import Axis, Builder, nest
 from .freeform import changing_bound, freeform
-from .passes import field_updates, passes
+from .passes import conversion, field_updates, passes
 from .scalars import I32, U32
 from .tree import (
     Array,
@@ -223,6 +223,15 @@ def stencil(b: Builder) -> Block:
     return (nest([time], sweep(other, a), sweep(a, other, 0 if style == "copy" else reach)),)
 
 
+def weighted_sweep(b: Builder) -> Block:
+    """One sweep with coefficients for each point, whose repetition is left to the caller."""
+    source = b.array(2)
+    axes = b.axes(b.size(), b.size(), low=1, trim=1)
+    weights = [b.at(b.twin(source), *axes) for _ in range(b.pick(1, 2))]
+    value = b.blend(_neighbours(b, source, axes, 1), *weights)
+    return (nest(b.shuffled(axes), Assign(b.at(b.twin(source), *axes), value)),)
+
+
 def bordered(b: Builder) -> Block:
     """A stencil over a whole grid, whose edges are clamped, periodic, mirrored or left out."""
     sizes = [b.size() for _ in range(b.pick(1, 2, 2, 2))]
@@ -398,7 +407,9 @@ SHAPES: dict[Callable[[Builder], Block], int] = {
     reduction: 5,
     normalization: 3,
     row_copies: 3,
-    passes: 18,
+    passes: 14,
+    conversion: 5,
     field_updates: 6,
 }
 """Each shape with its share of the programs."""
+FORTRAN_SHAPES = SHAPES | {changing_bound: 0, row_copies: 0, weighted_sweep: 40}

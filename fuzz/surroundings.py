@@ -36,7 +36,7 @@ def _at_file_scope(b: Builder, kernel: Kernel) -> Kernel:
 
 
 def _inlined_twice(b: Builder, kernel: Kernel) -> Kernel:
-    """The second call rotates the arguments that are alike, so none is passed twice."""
+    """The second call rotates some of the arguments that are alike, so none is passed twice."""
     alike: dict[Hashable, list[str]] = defaultdict(list)
     for array in kernel.arrays:
         if array.home is Home.ARGUMENT and array.layout is not Layout.TABLE:
@@ -47,7 +47,8 @@ def _inlined_twice(b: Builder, kernel: Kernel) -> Kernel:
     second_call: list[tuple[str, str]] = []
     for names in map(b.shuffled, alike.values()):
         if len(names) > 1:
-            second_call += zip(names, [*names[1:], names[0]], strict=True)
+            moved = names[: b.rng.randint(2, len(names))]
+            second_call += zip(moved, [*moved[1:], moved[0]], strict=True)
     share = b.pick(0, 0.7, 1, 1)
     arrays = (replace(a, held=a.home is Home.ARGUMENT and b.chance(share)) for a in kernel.arrays)
     return replace(kernel, arrays=tuple(arrays), second_call=tuple(second_call))
