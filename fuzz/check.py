@@ -1,7 +1,7 @@
 """Builds programs with and without the plugin, runs them, and compares."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from pathlib import Path
 
@@ -121,6 +121,7 @@ class Bench:
         self, programs: Sequence[Program], config: Config, sanitizers: Sequence[str] = SANITIZERS
     ) -> Outcome:
         """Looks for undefined behaviour in `programs` themselves; flang has no sanitizers."""
+        config = replace(config, traps=False)  # A trap skips the cleanup of its call.
         for sanitizer in () if config.fortran else sanitizers:
             finished = self._unoptimized(programs, config, sanitizer)
             if not finished.ok:
