@@ -2,6 +2,8 @@
 
 use std::process::Command;
 
+include!("../src/isl/wrapped.rs");
+
 fn main() {
     println!("cargo:rerun-if-changed=shim");
     println!("cargo:rerun-if-env-changed=LLVM_CONFIG");
@@ -36,15 +38,6 @@ fn main() {
         ]
         .map(|name| format!("shim/{name}.cpp")),
     );
-    build.file("shim/isl.cpp").link_lib_modifier("+whole-archive").compile("orthant_shim");
-    for wrapped in [
-        "isl_set_preimage",
-        "isl_basic_map_reduce_coefficients",
-        "isl_seq_normalize",
-        "isl_mp_int_gcd",
-        "isl_tab_var_from_row",
-        "isl_tab_add_row",
-    ] {
-        println!("cargo:rustc-link-arg=-Wl,--wrap={wrapped}");
-    }
+    build.link_lib_modifier("+whole-archive").compile("orthant_shim");
+    wrap_isl();
 }

@@ -4,7 +4,8 @@
 /// Declares index types for vectors of one element type each.
 macro_rules! typed_index {
     ($($name:ident => $element:ty),*) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        #[serde(transparent)]
         pub struct $name(u32);
 
         impl $name {
@@ -14,6 +15,12 @@ macro_rules! typed_index {
 
             pub fn index(self) -> usize {
                 self.0 as usize
+            }
+        }
+
+        impl From<$name> for usize {
+            fn from(id: $name) -> usize {
+                id.index()
             }
         }
 
@@ -32,6 +39,8 @@ macro_rules! typed_index {
     )*};
 }
 
+pub mod build;
+pub mod cost;
 pub mod deps;
 pub mod driver;
 pub mod int;
@@ -41,8 +50,11 @@ pub mod limits;
 pub mod lower;
 pub mod model;
 pub mod options;
+pub mod plan;
 pub mod refusal;
+pub mod replay;
 pub mod report;
-pub mod schedule;
+pub mod search;
 pub mod storage;
 pub mod target;
+pub mod verify;

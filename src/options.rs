@@ -27,6 +27,7 @@ pub struct Options {
     pub skip: Vec<String>,
     pub export: Option<PathBuf>,
     pub report: Option<PathBuf>,
+    pub dump: Option<PathBuf>,
 }
 
 impl Default for Options {
@@ -47,6 +48,7 @@ impl Default for Options {
             skip: Vec::new(),
             export: None,
             report: None,
+            dump: None,
         }
     }
 }
@@ -81,7 +83,7 @@ declare! {
     "parallel", "Run outer parallel loops on OpenMP threads", |o, v| o.parallel = switch(v)?;
     "expand", "Array expansion: auto, maximal or off", |o, v| o.expand = expansion(v)?;
     "max-bytes", "The most extra memory per nest", |o, v| o.max_bytes = number(v, 0, 1 << 46)?;
-    "budget", "isl operations per attempt", |o, v| o.budget = number(v, 1, 1 << 46)?;
+    "budget", "Operations per nest, with those inside it", |o, v| o.budget = number(v, 1, 1 << 46)?;
     "tile", "The size of every cache tile", |o, v| o.tile = Some(number(v, 2, 1 << 16)?);
     "l1-bytes", "The level 1 data cache", |o, v| o.caches[0] = Some(number(v, 1024, 1 << 40)?);
     "l2-bytes", "The level 2 cache", |o, v| o.caches[1] = Some(number(v, 1024, 1 << 40)?);
@@ -91,6 +93,7 @@ declare! {
     "marked-only", "Optimize only annotated functions", |o, v| o.marked_only = switch(v)?;
     "export", "Write each model as JSON into this folder", |o, v| o.export = Some(folder(v)?);
     "report", "Write an HTML page per source file here", |o, v| o.report = Some(folder(v)?);
+    "dump", "Write each nest here, for a bug report", |o, v| o.dump = Some(folder(v)?);
 }
 
 fn switch(value: &str) -> Result<bool, String> {
@@ -149,6 +152,16 @@ impl Options {
         };
         (declaration.set)(self, value)
             .map_err(|takes| format!("bad value '{value}' for option '{name}': it takes {takes}"))
+    }
+
+    /// The options that bear on a plan, as a list.
+    pub fn for_replay(&self) -> String {
+        let Self { force, parallel, max_bytes, budget, .. } = self;
+        let expand = format!("{:?}", self.expand).to_lowercase();
+        let tile = self.tile.map(|size| format!(";tile={size}")).unwrap_or_default();
+        format!(
+            "force={force};parallel={parallel};expand={expand};max-bytes={max_bytes};budget={budget}{tile}"
+        )
     }
 
     /// Whether a function that goes by these names (mangled and plain) is to be optimized.

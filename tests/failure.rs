@@ -76,6 +76,7 @@ fn refusal_after(fault: fn()) -> Refusal {
         locates_errno: true,
         fuses_quietly: false,
         frame_bytes: None,
+        costs: Default::default(),
     };
     let options = Options { force: true, ..Options::default() };
     let (function, host) = (&one_loop(), &Faulty(fault));
@@ -92,14 +93,14 @@ fn refusal_after(fault: fn()) -> Refusal {
 
 #[test]
 fn without_a_fault_the_empty_loop_is_merely_not_worth_it() {
-    assert_eq!(refusal_after(|| ()).kind, refusal::Kind::NoGain);
+    assert_eq!(refusal_after(|| ()).kind(), refusal::Kind::NoGain);
 }
 
 #[test]
 fn a_panic_becomes_a_refusal_that_names_it() {
     let refusal = refusal_after(|| panic!("on purpose"));
-    assert_eq!(refusal.kind, refusal::Kind::Internal);
-    assert!(refusal.message.contains("on purpose"));
+    assert_eq!(refusal.kind(), refusal::Kind::Internal);
+    assert!(refusal.cause.to_string().contains("on purpose"));
 }
 
 #[test]
@@ -107,6 +108,6 @@ fn an_isl_error_passes_through_later_operations_to_the_first_query() {
     let _context = orthant_core::isl::Context::new(1_000_000);
     let mismatched = Set::everything(1).intersect(&Set::everything(2));
     let refusal = mismatched.coalesce().complement().is_empty().unwrap_err();
-    assert_eq!(refusal.kind, refusal::Kind::Internal);
-    assert!(refusal.message.contains("isl error"));
+    assert_eq!(refusal.kind(), refusal::Kind::Internal);
+    assert!(refusal.cause.to_string().contains("isl error"));
 }

@@ -4,7 +4,7 @@ use crate::library::{self, FREE, MALLOC};
 use crate::llvm::{Unit, Value};
 use orthant_core::limits;
 use orthant_core::options::Options;
-use orthant_core::refusal::Refusal;
+use orthant_core::refusal::{Cause, Refusal};
 use orthant_core::target::{Target, caches};
 
 /// Processors with one flat memory, on which an ordinary call is an ordinary call.
@@ -57,19 +57,16 @@ pub fn obstacle(unit: &Unit, options: &Options) -> Option<Refusal> {
                 .then(|| "interrupt".into()));
     let is_known = triple.is_empty() || ARCHITECTURES.iter().any(|name| triple.starts_with(name));
     let message = if !is_known || unit.machine().pointer_bits != 64 {
-        format!("the target '{triple}' is not supported")
+        Cause::UnknownTarget(triple.to_string())
     } else if let Some(attribute) = special {
-        format!("the function has the attribute '{attribute}'; move the nest into a plain function")
+        Cause::SpecialFunction(attribute.to_string())
     } else if free_frame_bytes(unit).is_some_and(|bytes| bytes < limits::FRAME_BYTES) {
-        "the limit on frames leaves no room for new loops; raise it".into()
+        Cause::SmallFrame
     } else {
         let taken = library::needed_by(options).find(|each| !each.is_reachable_from(function))?;
-        format!(
-            "an option needs the library's '{}', but the program has its own; rename that",
-            taken.name
-        )
+        Cause::NameTaken(taken.name.into())
     };
-    Some(Refusal::unsupported(message))
+    Some(Refusal::from(message))
 }
 
 pub fn target(unit: &Unit, options: &Options) -> Target {
@@ -92,9 +89,11 @@ pub fn target(unit: &Unit, options: &Options) -> Target {
         vector_registers: machine.vector_registers.max(8).into(),
         caches: caches(&cpu.unwrap_or_default(), options),
         hosted: machine.has_allocator
+            && !function.has_attribute("sanitize_realtime")
             && [MALLOC, FREE].iter().all(|each| each.is_reachable_from(function)),
         locates_errno: machine.has_allocator && library::errno_locator(function).is_some(),
         fuses_quietly: has("+fma"),
         frame_bytes: free_frame_bytes(unit),
+        costs: Default::default(),
     }
 }

@@ -4,16 +4,12 @@
 //! them writing. They are the transitive closure of the value-based dependences, so they allow the
 //! same schedules, and they are cheaper. Storage decisions use value-based dataflow.
 
-mod check;
-mod reduction;
 mod sources;
 
-pub use check::check;
-pub use reduction::reduction;
 pub use sources::{Source, sources};
 
 use crate::isl::{Dim, Map};
-use crate::model::{Access, ArrayId, Model};
+use crate::model::{Access, ArrayId, Model, reduction};
 use crate::refusal::Result;
 use std::collections::BTreeMap;
 
@@ -38,7 +34,7 @@ pub fn ordered(model: &Model, from: usize, to: usize, relation: &Map) -> Map {
     if from < to {
         before.push(same);
     }
-    let nothing = || relation.subtract(relation);
+    let nothing = || relation.none();
     before.into_iter().reduce(|all, more| all.union(&more)).unwrap_or_else(nothing)
 }
 

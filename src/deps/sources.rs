@@ -1,7 +1,7 @@
 //! Value-based dataflow: for each instance of an access, the write whose value it finds.
 
 use super::conflicts;
-use crate::int::{Poly, function};
+use crate::int::function;
 use crate::isl::Map;
 use crate::model::{Access, Mode, Model};
 use crate::refusal::Result;
@@ -11,28 +11,6 @@ pub struct Source {
     pub write: usize,
     /// From instances of the access to instances of the write.
     pub instance: Map,
-}
-
-impl Model<'_> {
-    /// The original schedule of a statement: positions and iterators in turn, padded with zeros.
-    pub fn original_time(&self, statement: usize) -> Vec<Poly> {
-        let own = &self.statements[statement];
-        let deepest = self.statements.iter().map(|each| each.depth()).max().unwrap_or(0);
-        let position = |depth: usize| match depth.cmp(&own.depth()) {
-            std::cmp::Ordering::Less => {
-                self.statements.iter().position(|other| other.common_depth(own) > depth)
-            }
-            std::cmp::Ordering::Equal => Some(statement),
-            std::cmp::Ordering::Greater => None,
-        };
-        let level = |depth| {
-            [
-                Poly::from(position(depth).unwrap_or(0) as i128),
-                if depth < own.depth() { Poly::iter(depth) } else { 0.into() },
-            ]
-        };
-        (0..=deepest).flat_map(level).take(2 * deepest + 1).collect()
-    }
 }
 
 /// The last certain write among `uses` before each instance of `access` that has one.

@@ -4,7 +4,7 @@
 
 use super::{Atom, Cond, Interval, Poly};
 use crate::isl::{Aff, BasicSet, Dim, Id, LocalSpace, Map, MultiAff, PwAff, Set, Space, Val};
-use crate::refusal::{Refusal, Result};
+use crate::refusal::{Cause, Refusal, Result};
 
 impl Atom {
     pub fn id(&self) -> Id {
@@ -160,7 +160,7 @@ pub fn bounds(set: &Set, dim: usize) -> Result<Interval> {
     for piece in line.pieces()? {
         let (lower, upper) = Cond::from_piece(&piece)?.bounds_on(&Atom::Iter(0));
         if lower.is_empty() || upper.is_empty() {
-            return Err(Refusal::unsupported("a loop may never end"));
+            return Err(Cause::MayBeEndless.into());
         }
         lows.push(Poly::max(lower));
         highs.push(Poly::min(upper));

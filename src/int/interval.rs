@@ -1,9 +1,10 @@
 //! Interval arithmetic, symbolic for guards and numeric for proofs that nothing overflows.
 
 use super::{Atom, Cond, Poly};
+use serde::{Deserialize, Serialize};
 
 /// Both ends are included.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Interval {
     pub low: Poly,
     pub high: Poly,
@@ -146,4 +147,9 @@ impl Cond {
     pub fn magnitude(&self, range: Range) -> i128 {
         self.polys().iter().map(|poly| poly.magnitude(range)).max().unwrap_or(0)
     }
+}
+
+/// Where two ranges of addresses share no byte.
+pub fn apart(a: &Interval, b: &Interval) -> Cond {
+    Cond::any([Cond::less(&a.high, &b.low), Cond::less(&b.high, &a.low)])
 }

@@ -1,10 +1,11 @@
 //! Integer expressions copied from ScalarEvolution, with their widths and wrap flags.
 
 use super::{LoopId, Type, ValueId};
+use serde::{Deserialize, Serialize};
 use std::rc::Rc;
 
 /// Wrapping arithmetic. The sum of a pointer and integers is a pointer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum IntOp {
     Add,
     Mul,

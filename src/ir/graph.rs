@@ -4,7 +4,7 @@ use super::region::{directive, obstacle};
 use super::sizes::expected_successor;
 use super::{BlockId, Branch, Function, Host, Kind, LoopId, Region, Value, ValueId};
 use crate::limits;
-use crate::refusal::{Refusal, Result, at_most};
+use crate::refusal::{Cause, Refusal, Result, at_most};
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
@@ -115,10 +115,7 @@ impl<'a> Graph<'a> {
         let is_unusual =
             |value: &Value| matches!(value.kind, Kind::Phi(_)) && value.ty.bytes() == 0;
         if let Some(&phi) = values.find(|&&value| is_unusual(&function.values[value])) {
-            return Err(Refusal::unsupported(
-                "a value has no fixed size, or lies in another address space",
-            )
-            .at(phi));
+            return Err(Cause::UnusualType.at(phi));
         }
         Ok(graph)
     }
@@ -128,9 +125,7 @@ impl<'a> Graph<'a> {
             at_most(limits::DEPTH, self.sites[from].loops.len(), "nested loops")?;
             for to in self.sites[from].successors() {
                 if to <= from && self.repeated_by(from, to).is_none() {
-                    let refusal = Refusal::unsupported(
-                        "the control flow is irreducible; replace the goto into a loop",
-                    );
+                    let refusal = Refusal::from(Cause::Irreducible);
                     return Err(self.sites[from]
                         .block
                         .map_or(refusal.clone(), |b| refusal.at(self.function.terminator(b))));
@@ -146,8 +141,7 @@ impl<'a> Graph<'a> {
                 }
                 a
             });
-            self.sites[site].dominator =
-                dominator.ok_or_else(|| Refusal::unsupported("the loop never ends"))?;
+            self.sites[site].dominator = dominator.ok_or_else(|| Refusal::from(Cause::Endless))?;
             self.sites[site].leader = self.leader_of(site);
         }
         Ok(())
@@ -353,8 +347,7 @@ fn live_edges(
             return Err(refusal);
         }
         if matches!(here.branch, Branch::Computed | Branch::Other) {
-            return Err(Refusal::unsupported("the nest has a computed or exceptional jump")
-                .at(function.terminator(block)));
+            return Err(Cause::ComputedJump.at(function.terminator(block)));
         }
         let leaves = |to: BlockId| to == region.target && region.exiting.contains(&block);
         let stays =

@@ -12,11 +12,12 @@ pub use graph::{Graph, Moment, Place, Site, SiteId};
 pub use region::Region;
 pub use sizes::is_degenerate_copy;
 
+use serde::{Deserialize, Serialize};
 use std::rc::Rc;
 
 typed_index!(ValueId => Value, BlockId => Block, LoopId => Loop);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Type {
     Int(u32),
     /// A 64-bit pointer into the default address space.
@@ -60,7 +61,7 @@ impl Type {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Comparison {
     Equal,
     NotEqual,
@@ -71,7 +72,7 @@ pub enum Comparison {
 }
 
 /// What the model knows about an instruction without side effects.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Op {
     Int(IntOp),
     Sub,
@@ -112,7 +113,7 @@ pub enum Op {
     Other,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Arithmetic {
     Add,
     Sub,
@@ -158,8 +159,7 @@ pub enum Kind {
     Free,
     /// The last instruction of a block.
     Terminator,
-    /// What it is, and what the user can do about it.
-    Unsupported(String),
+    Unsupported(crate::refusal::Cause),
 }
 
 #[derive(Debug)]

@@ -5,7 +5,7 @@
 
 use super::sizes::expected_successor;
 use super::{BlockId, Branch, Function, Host, Kind, LoopId, LoopStatus, ValueId};
-use crate::refusal::{Refusal, Result};
+use crate::refusal::{Cause, Refusal, Result};
 use std::collections::BTreeSet;
 
 #[derive(Clone, Debug)]
@@ -54,12 +54,12 @@ impl Region {
         let exits: Vec<_> = blocks.iter().flat_map(leaves).collect();
         let is_own = |from: BlockId| function.blocks[from].innermost == Some(nest);
         let end = |to| *passage(function, to).last().expect("a passage is never empty");
-        let oddity = |&(from, to): &(BlockId, BlockId)| {
+        let unlikeliness = |&(from, to): &(BlockId, BlockId)| {
             let fatal = matches!(function.blocks[end(to)].branch, Branch::Other);
             (fatal, !is_own(from), !function.blocks[from].successors.contains(&header), from)
         };
-        let never_ends = || Refusal::unsupported("the loop never ends");
-        let (from, to) = exits.iter().copied().min_by_key(oddity).ok_or_else(never_ends)?;
+        let never_ends = || Refusal::from(Cause::Endless);
+        let (from, to) = exits.iter().copied().min_by_key(unlikeliness).ok_or_else(never_ends)?;
 
         let alike = |&(own, other): &(BlockId, BlockId)| is_own(own) && end(other) == end(to);
         let normal: Vec<_> = exits.into_iter().filter(alike).collect();
@@ -106,7 +106,7 @@ impl Region {
             entering.map(|(_, start)| start).collect::<BTreeSet<_>>().len() > 1
         };
         match entry.predecessors.iter().any(computed) || entry.values.iter().any(starts_differ) {
-            true => Err(Refusal::unsupported("the loop is entered in several ways")),
+            true => Err(Cause::SeveralEntries.into()),
             false => Ok(()),
         }
     }
@@ -140,20 +140,20 @@ impl Region {
 /// Why the instruction cannot be part of a nest.
 pub fn obstacle(function: &Function, value: ValueId) -> Option<Refusal> {
     let message = match &function.values[value].kind {
-        Kind::Unsupported(message) => message,
-        Kind::Allocate => "the nest allocates memory; allocate it in front of the nest",
-        Kind::Free => "the nest frees memory; free it after the nest",
+        Kind::Unsupported(cause) => cause.clone(),
+        Kind::Allocate => Cause::Allocates,
+        Kind::Free => Cause::Frees,
         _ => return None,
     };
-    Some(Refusal::unsupported(message).at(value))
+    Some(Refusal::from(message).at(value))
 }
 
 /// Why the loop must stay as it is.
 pub fn directive(function: &Function, own: LoopId) -> Option<Refusal> {
     let message = match function.loops[own].status {
         LoopStatus::Open => return None,
-        LoopStatus::Directed => "a loop pragma says how to treat a loop of the nest; remove it",
-        LoopStatus::Finished => "a loop inside has been optimized already",
+        LoopStatus::Directed => Cause::Pragma,
+        LoopStatus::Finished => Cause::Finished,
     };
-    Some(Refusal::unsupported(message).at(function.terminator(function.loops[own].header)))
+    Some(Refusal::from(message).at(function.terminator(function.loops[own].header)))
 }

@@ -2,7 +2,7 @@
 
 pub use super::handle::Dim;
 use super::handle::{Answer, Argument, Here, Printed, Raw};
-use crate::refusal::{Refusal, Result};
+use crate::refusal::{Cause, Refusal, Result};
 
 handles! {
     Id = "id", Val = "val", Space = "space", LocalSpace = "local_space", Aff = "aff",
@@ -117,6 +117,8 @@ methods! { Set = "set":
 
 constructors! { Map = "map":
     from_domain(domain: &Set);
+    from_range(range: &Set);
+    empty(space: &Space);
     from_domain_and_range(domain: &Set, range: &Set);
     from_pw_aff(function: &PwAff);
 }
@@ -135,6 +137,10 @@ methods! { Map = "map":
     take deltas() -> Set;
     take lexmax() -> Map;
 take lexmin() -> Map;
+    take intersect_params(context: &Set) -> Map;
+    take move_dims(to: Dim, position: usize, from: Dim, first: usize, count: usize) -> Map;
+    keep get_space() -> Space;
+    keep is_single_valued() -> Result<bool>;
 keep dim(kind: Dim) -> Result<usize>;
     take gist_domain(context: &Set) -> Map;
     take add_dims(kind: Dim, count: usize) -> Map;
@@ -154,6 +160,11 @@ methods! { UnionSet = "union_set": take add_set(set: &Set) -> UnionSet; }
 constructors! { UnionMap = "union_map": empty_ctx(context: Here); }
 methods! { UnionMap = "union_map":
     take add_map(map: &Map) -> UnionMap;
+    take union(other: &UnionMap) -> UnionMap;
+    take apply_range(other: &UnionMap) -> UnionMap;
+    take reverse() -> UnionMap;
+    keep is_empty() -> Result<bool>;
+    keep is_equal(other: &UnionMap) -> Result<bool>;
     keep n_map() -> Result<usize>;
     keep to_str() -> Printed;
 }
@@ -189,7 +200,7 @@ impl Val {
         if !self.is_int()? {
             return Ok(None);
         }
-        let too_large = |_| Refusal::limit("a coefficient needs more than 128 bits");
+        let too_large = |_| Refusal::from(Cause::WideCoefficient);
         self.to_str().0?.parse().map(Some).map_err(too_large)
     }
 }
@@ -230,6 +241,11 @@ impl BasicSet {
 impl Map {
     pub fn everything(from: usize, to: usize) -> Self {
         Self::from_domain_and_range(&Set::everything(from), &Set::everything(to))
+    }
+
+    /// No pairs, in the same space.
+    pub fn none(&self) -> Self {
+        Self::empty(&self.get_space())
     }
 
     /// The pairs that agree in their first `dims` dimensions.

@@ -6,15 +6,17 @@
 
 #[macro_use]
 mod handle;
-mod ast;
+pub mod ast;
 mod bindings;
+mod flow;
 mod scheduler;
+mod text;
 
-pub use ast::{Ast, Instances, generate};
 pub use bindings::*;
+pub use flow::last_writes;
 pub use scheduler::{Edge, outermost_band};
 
-use crate::refusal::{Refusal, Result};
+use crate::refusal::{Cause, Refusal, Result};
 use handle::Raw;
 use std::cell::Cell;
 
@@ -26,9 +28,9 @@ thread_local! {
 }
 
 const CONTINUE_ON_ERROR: i32 = 1;
-/// isl's own limit, in budgets. Not all of isl survives being stopped halfway, so the budget is
+/// isl's own limit lies this far past the budget. Not all of isl survives being stopped halfway, so the budget is
 /// checked between calls, and this only ends a single call that runs away.
-const HARD_LIMIT: u64 = 2;
+const HARD_LIMIT: u64 = 1 << 18;
 /// Arithmetic on this many numbers takes about as long as one of isl's other operations.
 const NUMBERS_PER_OPERATION: usize = 16;
 
@@ -38,29 +40,54 @@ unsafe extern "C" {
     fn isl_ctx_set_max_operations(context: Raw, most: u64);
     fn isl_id_alloc(context: Raw, name: *const std::ffi::c_char, user: Raw) -> Raw;
     fn isl_ctx_next_operation(context: Raw) -> i32;
+    fn orthant_meter_arithmetic(meter: extern "C" fn(numbers: usize));
 }
 
 /// The isl context in which this thread creates objects until it is dropped.
 pub struct Context {
     context: isl_rs::Context,
     outer: (Raw, u64),
+    budget: Cell<u64>,
 }
 
 impl Context {
     /// A context that fails every operation after `budget` of them.
     pub fn new(budget: u64) -> Self {
-        let own = Self { context: isl_rs::Context::alloc(), outer: CURRENT.get() };
+        static METER: std::sync::Once = std::sync::Once::new();
+        METER.call_once(|| unsafe { orthant_meter_arithmetic(meter_arithmetic) });
+        let own =
+            Self { context: isl_rs::Context::alloc(), outer: CURRENT.get(), budget: budget.into() };
         unsafe { isl_options_set_on_error(own.context.ptr, CONTINUE_ON_ERROR) };
         own.allow(budget);
         own
     }
 
-    /// Starts a new phase that may take `budget` operations.
+    /// Starts anew, with `budget` operations.
     pub fn allow(&self, budget: u64) {
-        self.context.reset_error();
         self.context.reset_operations();
         UNCOUNTED.set(0);
-        CURRENT.set((self.context.ptr, budget));
+        self.budget.set(budget);
+        self.hold_back(0);
+    }
+
+    /// Makes operations fail once no more than `reserve` of the budget are left.
+    pub fn hold_back(&self, reserve: u64) {
+        self.context.reset_error();
+        CURRENT.set((self.context.ptr, (self.budget.get() - reserve).max(1)));
+    }
+
+    /// What is left of the budget. isl tells only whether it is past a limit, so this searches.
+    pub fn left(&self) -> u64 {
+        let (mut spent, mut unspent) = (0, self.budget.get());
+        while spent < unspent {
+            let middle = spent + (unspent - spent).div_ceil(2);
+            unsafe { isl_ctx_set_max_operations(self.context.ptr, middle) };
+            let is_past = unsafe { isl_ctx_next_operation(self.context.ptr) } < 0;
+            (spent, unspent) = if is_past { (middle, unspent) } else { (spent, middle - 1) };
+        }
+        self.context.reset_error();
+        is_exhausted();
+        self.budget.get() - spent
     }
 }
 
@@ -82,14 +109,15 @@ fn is_exhausted() -> bool {
     unsafe {
         isl_ctx_set_max_operations(context, budget);
         let exhausted = isl_ctx_next_operation(context) < 0;
-        isl_ctx_set_max_operations(context, budget.saturating_mul(HARD_LIMIT).max(1 << 20));
+        isl_ctx_set_max_operations(context, budget.saturating_add(HARD_LIMIT));
         exhausted
     }
 }
 
 /// Counts work done outside isl against the same budget.
 pub fn spend(operations: usize) -> Result<()> {
-    if (0..operations).any(|_| is_exhausted()) { Err(Refusal::budget()) } else { Ok(()) }
+    count(operations.saturating_sub(1));
+    if is_exhausted() { Err(Cause::Budget.into()) } else { Ok(()) }
 }
 
 /// Counts work that cannot stop halfway. The next call of isl or of `spend` notices a spent budget.
@@ -100,7 +128,7 @@ pub fn count(operations: usize) {
 }
 
 /// Counts arithmetic on so many numbers, from inside isl.
-pub extern "C" fn meter_arithmetic(numbers: usize) {
+extern "C" fn meter_arithmetic(numbers: usize) {
     let owed = UNCOUNTED.get() + numbers;
     UNCOUNTED.set(owed % NUMBERS_PER_OPERATION);
     count(owed / NUMBERS_PER_OPERATION);
@@ -109,7 +137,7 @@ pub extern "C" fn meter_arithmetic(numbers: usize) {
 /// The reason for the null object or negative answer that isl just gave.
 fn failure() -> Refusal {
     match is_exhausted() {
-        true => Refusal::budget(),
+        true => Refusal::from(Cause::Budget),
         false => {
             Refusal::internal(format!("isl error {}", unsafe { isl_ctx_last_error(current()) }))
         }

@@ -4,8 +4,8 @@ use super::loops::Slice;
 use super::writer::Writer;
 use crate::int::function;
 use crate::isl::{Dim, Map, Set};
+use crate::plan::Loop;
 use crate::refusal::Result;
-use crate::schedule::Loop;
 
 /// The part of a statement outside its interior.
 pub struct Border {
@@ -30,7 +30,7 @@ impl Writer<'_> {
         slice: &Slice,
     ) -> Result<Option<[Slice; 3]>> {
         let statements = level.body.statements();
-        let time = |own: usize| function(self.model.statements[own].depth(), [&level.row[&own]]);
+        let time = |own: usize| function(self.model.statements[own].depth(), [&level.plane[&own]]);
         let interval = |&own: &usize| {
             let times = self.interior(own, slice).apply(&time(own)).remove_divs();
             Set::from_basic_set(&times.simple_hull())

@@ -5,7 +5,7 @@
 
 use crate::int::{Cond, Poly};
 use crate::ir::{IntOp, LoopId, Type, ValueId};
-use crate::model::{Reason, Span};
+use crate::model::{Model, Reason, Span};
 
 /// A value that is defined once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -92,6 +92,8 @@ pub enum Rvalue {
     RowAddress(u32, Poly),
     /// Of so many lanes, those from the first number to the second, which both fit 32 bits.
     Between(Poly, Poly, u32),
+    /// The same real, which the host may not look through.
+    Fence(Temp),
     /// A quiet one.
     NotANumber(Type),
     Get(Register),
@@ -161,8 +163,10 @@ pub enum Step {
     Allocate(Poly),
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Code {
+    /// The plan's program, with the parameters and requirements that the steps have added.
+    pub program: Model,
     pub guard: Vec<Step>,
     pub body: Vec<Step>,
     /// The values used after the region, as the body leaves them.

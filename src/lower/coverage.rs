@@ -2,8 +2,8 @@
 //!
 //! Only sets with quotients are checked: there isl rewrites conditions freely, and has been wrong.
 
-use crate::int::{Atom, Cond, Poly};
-use crate::isl::{Ast, Dim, Instances, Set};
+use crate::int::{Ast, Atom, Cond, Instances, Poly};
+use crate::isl::{Dim, Set};
 use crate::refusal::{Refusal, Result};
 
 /// Refuses `nodes` unless they visit each instance, and nothing else.

@@ -13,12 +13,13 @@ use super::kernel::Tile;
 use super::loops::{Slice, in_tile};
 use super::values::Instance;
 use super::writer::{Value, Writer};
+use crate::cost::is_speculatable;
 use crate::int::{Atom, Cond, Interval, Poly};
 use crate::ir::{Op, Type};
 use crate::isl::Set;
 use crate::model::{Cell, Node, NodeId};
+use crate::plan::Tree;
 use crate::refusal::Result;
-use crate::schedule::{Tree, is_speculatable};
 use std::collections::{BTreeSet, HashMap};
 
 /// The alias class and the stack area of the scratch tile, apart from those of any array.
@@ -40,7 +41,8 @@ impl Writer<'_> {
     /// `None` unless the tile is one statement with an accumulator per place and one-sided operands.
     pub fn edge(&self, tile: &Tile, body: &Tree, slice: &Slice) -> Result<Option<Edge>> {
         let (kernel, model) = (tile.kernel, self.model);
-        let (&[statement], false) = (&kernel.main[..], kernel.sparse || kernel.packs.is_empty())
+        let (&[statement], false) =
+            (&kernel.main[..], kernel.checks_lanes || kernel.packs.is_empty())
         else {
             return Ok(None);
         };
@@ -82,7 +84,7 @@ impl Writer<'_> {
             .conjuncts()
             .into_iter()
             .partition(|part| part.mentions(&|atom| *atom == Atom::Var(tile.run)));
-        let within = [(0, kernel.rows), (1, kernel.width)]
+        let within = [(0, kernel.height), (1, kernel.width)]
             .map(|(side, length)| in_tile(&Poly::iter(side), length, 0.into()));
         let places =
             Cond::all(fixed.into_iter().chain(within)).to_isl(2).intersect_params(&slice.context);
@@ -133,7 +135,7 @@ impl Writer<'_> {
             if own != [true; 2] || !(is_real(&node) || operands.iter().any(is_real)) {
                 continue;
             }
-            let entering = match model.nodes.op(model.function, node) {
+            let entering = match model.op(node) {
                 _ if !matches!(accumulator.ty, Type::Float { .. }) => return None,
                 None if matches!(model.nodes[node], Node::Read(_)) => &[][..],
                 Some(Op::FloatMulAdd { .. })
@@ -164,7 +166,7 @@ impl Writer<'_> {
     pub fn run_edge(&mut self, tile: &Tile, edge: &Edge, end: u32) -> Result<()> {
         let mut settle = |value: &Poly| {
             let var = self.new_var();
-            self.confine(var, [&Poly::from(tile.kernel.rows + tile.kernel.width)]);
+            self.confine(var, [&Poly::from(tile.kernel.height + tile.kernel.width)]);
             self.push(Step::Assign(var, value.clone()));
             Poly::var(var)
         };
@@ -194,7 +196,7 @@ impl Writer<'_> {
             );
             let value = self.define(Rvalue::Load(scratch.clone(), shape));
             self.push(Step::Set(register, value));
-            self.held.push((clamped.instance(0, row, chunk).spot(cell), register));
+            self.held.push((clamped.instance(0, row, chunk).location(cell), register));
             registers.push((register, scratch));
         }
         self.along(tile, Poly::var(tile.run), end, LoopKind::Final, |writer| {
@@ -231,7 +233,7 @@ impl Writer<'_> {
             Ok(())
         };
         if edge.silenced.is_none() {
-            let all = Interval { low: 0.into(), high: (kernel.rows - 1).into() };
+            let all = Interval { low: 0.into(), high: (kernel.height - 1).into() };
             return self.over_places(
                 tile,
                 edge,
@@ -275,8 +277,9 @@ impl Writer<'_> {
         write: impl FnOnce(&mut Self, &mut Instance, Address) -> Result<()>,
     ) -> Result<()> {
         let vars @ [row, lane] = [self.new_var(), self.new_var()];
-        vars.into_iter()
-            .for_each(|var| self.confine(var, [&Poly::from(tile.kernel.rows + tile.kernel.width)]));
+        vars.into_iter().for_each(|var| {
+            self.confine(var, [&Poly::from(tile.kernel.height + tile.kernel.width)])
+        });
         let place = [0, 1].map(|side| match limits {
             Some(limits) => limits[side].clamp(Poly::var(vars[side])),
             None => Poly::var(vars[side]),
@@ -314,7 +317,7 @@ impl Edge {
 
 fn scratch(tile: &Tile, accumulator: &Cell, row: Poly, lane: Poly) -> Address {
     let (bytes, kernel) = (accumulator.ty.bytes(), tile.kernel);
-    let size = (kernel.rows * kernel.width * bytes) as u32;
+    let size = (kernel.height * kernel.width * bytes) as u32;
     let base = Base::Stack { index: SCRATCH - size, bytes: size, per_thread: true };
     Address {
         base,

@@ -7,24 +7,23 @@ use super::code::{LoopKind, Rvalue, Step};
 use super::layout::require_heap;
 use super::values::Instance;
 use super::writer::Writer;
-use crate::int::{Atom, Cond, Interval, Poly, bounds};
+use crate::cost::LEAST_INSTANCES;
+use crate::int::{Ast, Atom, Cond, Instances, Interval, Poly, apart, bounds};
 use crate::ir::Type;
-use crate::isl::{self, Ast, Dim, Instances};
+use crate::isl::Dim;
 use crate::limits::PARAMETER_MAGNITUDE;
-use crate::model::{Model, Node, Reason, Span, Storage, apart};
+use crate::model::{Model, Node, Reason, Span, Storage};
 use crate::options::Options;
-use crate::refusal::{Refusal, Result};
-use crate::schedule::{LEAST_WORK, Role, Schedule, linear};
+use crate::plan::{Plan, Role, linear};
+use crate::refusal::{Cause, Result};
 use crate::target::Target;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-/// Fewer instances of the busiest statement do not repay the guard and the longer loop set-up.
-const LEAST_INSTANCES: i128 = 4096;
 const LEAST_INNER_LENGTH: i128 = 8;
 /// Sorting a row among the others has to be repaid by so many saved cycles. The estimate of those
 /// is for large inputs, so it also takes a least number of instances.
-const CYCLES_PER_ROW: f64 = 600.0;
+
 const INSTANCES_PER_ROW: f64 = 256.0;
 /// What the guard notes of each row.
 pub const PIECE_BYTES: i128 = 24;
@@ -46,19 +45,24 @@ pub fn require_room_to_sort(model: &mut Model, target: &Target, options: &Option
 }
 
 /// The sizes below which the original loops, or a single thread, are faster.
-pub fn thresholds(model: &mut Model, schedule: &Schedule, options: &Options) -> Result<Thresholds> {
+pub fn thresholds(
+    model: &mut Model,
+    plan: &Plan,
+    target: &Target,
+    options: &Options,
+) -> Result<Thresholds> {
     if options.force {
         return Ok(Thresholds { nest: Vec::new(), threads: true.into() });
     }
-    let statement = model.statements[schedule.busiest].clone();
+    let statement = model.statements[plan.busiest].clone();
     let lengths = (0..statement.depth())
         .map(|dim| Ok(bounds(&statement.domain, dim)?.length()))
         .collect::<Result<Vec<_>>>()?;
-    let (_, path) = schedule
+    let (_, path) = plan
         .tree
         .paths()
         .into_iter()
-        .find(|(own, _)| *own == schedule.busiest)
+        .find(|(own, _)| *own == plan.busiest)
         .expect("it is scheduled");
     let kernel = path
         .iter()
@@ -66,12 +70,12 @@ pub fn thresholds(model: &mut Model, schedule: &Schedule, options: &Options) -> 
     let mut nest = Vec::new();
     for level in &path {
         let least = match (&level.role, kernel) {
-            (Role::Jam, Some(kernel)) => kernel.rows,
+            (Role::Jam, Some(kernel)) => kernel.height,
             (Role::Lanes, Some(kernel)) => kernel.width,
             (Role::Inner(carry), _) if carry.is_parallel() => LEAST_INNER_LENGTH,
             _ => continue,
         };
-        let own = linear(&level.row[&schedule.busiest], lengths.len())
+        let own = linear(&level.plane[&plan.busiest], lengths.len())
             .iter()
             .rposition(|&factor| factor != 0);
         nest.extend(
@@ -94,13 +98,14 @@ pub fn thresholds(model: &mut Model, schedule: &Schedule, options: &Options) -> 
         let instances = lengths
             .iter()
             .fold(Poly::from(1), |product, length| product * model.abbreviate(length.clone()));
-        let per_row = (CYCLES_PER_ROW / schedule.saved_cycles).clamp(INSTANCES_PER_ROW, 1e6);
+        let per_row =
+            (target.costs.row_check_cycles / plan.saved_cycles).clamp(INSTANCES_PER_ROW, 1e6);
         nest.push(Cond::at_most(pieces(model) * per_row as i128, instances));
     }
     if nest.iter().any(|test| test.as_bool() == Some(false)) {
-        return Err(Refusal::new(crate::refusal::Kind::NoGain, "the loops are too short to gain"));
+        return Err(Cause::TooShort.into());
     }
-    Ok(Thresholds { nest, threads: at_least(LEAST_WORK as i128) })
+    Ok(Thresholds { nest, threads: at_least(target.costs.threaded_instances as i128) })
 }
 
 fn params_in<'p>(polys: impl IntoIterator<Item = &'p Poly>) -> BTreeSet<u32> {
@@ -208,7 +213,7 @@ impl Writer<'_> {
         let schedules: Vec<_> =
             tables.iter().map(|(rows, _)| rows.loads.lexmin().coalesce()).collect();
         let context = &self.model.context;
-        let visits = isl::generate(&Instances {
+        let visits = crate::int::generate(&Instances {
             schedules: &schedules,
             vars: &vars,
             context,
@@ -279,9 +284,7 @@ impl Writer<'_> {
         if progress.bound.contains(&index) {
             return Ok(());
         } else if !progress.started.insert(index) {
-            return Err(Refusal::unsupported(
-                "a size is loaded under a condition on itself; load it in front of the nest",
-            ));
+            return Err(Cause::CircularLoad.into());
         }
         let (model, param) = (self.model, &self.model.params[index as usize]);
         param

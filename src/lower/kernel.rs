@@ -13,8 +13,8 @@ use crate::deps::conflicts;
 use crate::int::{Atom, Cond, Interval, Poly, function};
 use crate::isl::{Map, Set};
 use crate::model::{Cell, Mode, NodeId, Storage};
+use crate::plan::{Kernel, Loop, Role, Tree, directions, linear};
 use crate::refusal::{Refusal, Result};
-use crate::schedule::{Kernel, Loop, Role, Tree, directions, linear};
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -67,7 +67,7 @@ impl Tile<'_> {
 
     /// The lanes, or else the rows, that stand for themselves.
     pub fn extent(&self, lanes: bool) -> Interval {
-        let length = if lanes { self.kernel.width } else { self.kernel.rows };
+        let length = if lanes { self.kernel.width } else { self.kernel.height };
         match &self.limits {
             Some(limits) => limits[usize::from(lanes)].clone(),
             None => Interval { low: 0.into(), high: (length - 1).into() },
@@ -81,7 +81,7 @@ impl Tile<'_> {
             matches!(atom, Atom::Floor(..))
                 && atom.mentions(&|inner| matches!(inner, Atom::Iter(_)))
         });
-        let [rows, lanes] = [self.kernel.rows, self.kernel.width]
+        let [rows, lanes] = [self.kernel.height, self.kernel.width]
             .map(|length| if bends { Vec::from_iter(0..length) } else { vec![0, length - 1] });
         let places =
             rows.iter().flat_map(|&row| lanes.iter().map(move |&lane| [row.into(), lane.into()]));
@@ -93,7 +93,7 @@ impl Tile<'_> {
     }
 
     pub fn places(&self) -> impl Iterator<Item = (i128, i128)> {
-        (0..self.kernel.rows).flat_map(|row| (0..self.chunks()).map(move |chunk| (row, chunk)))
+        (0..self.kernel.height).flat_map(|row| (0..self.chunks()).map(move |chunk| (row, chunk)))
     }
 
     pub fn subscripts(&self, position: usize, cell: &Cell) -> Vec<Poly> {
@@ -102,7 +102,7 @@ impl Tile<'_> {
 
     fn cells(&self, subscripts: &[Poly]) -> Set {
         let side = |dim, length| in_tile(&Poly::iter(dim), length, 0.into());
-        Cond::all([side(0, self.kernel.rows), side(1, self.kernel.width)])
+        Cond::all([side(0, self.kernel.height), side(1, self.kernel.width)])
             .to_isl(2)
             .apply(&function(2, subscripts))
     }
@@ -187,7 +187,7 @@ impl Writer<'_> {
             self.loops
                 .iter()
                 .rev()
-                .find(|(outer, _)| outer.row == side.row)
+                .find(|(outer, _)| outer.plane == side.plane)
                 .expect("its tile loop")
                 .1
         };
@@ -197,19 +197,19 @@ impl Writer<'_> {
             .loops
             .iter()
             .filter(|(level, _)| level.tile == 1)
-            .map(|(level, var)| (&level.row, Poly::var(*var)))
+            .map(|(level, var)| (&level.plane, Poly::var(*var)))
             .collect();
         rows.extend(
             find(false)
-                .map(|side| (&side.row, Poly::var(number(side)) * kernel.rows + Poly::iter(0))),
+                .map(|side| (&side.plane, Poly::var(number(side)) * kernel.height + Poly::iter(0))),
         );
         rows.extend(
             find(true)
-                .map(|side| (&side.row, Poly::var(number(side)) * kernel.width + Poly::iter(1))),
+                .map(|side| (&side.plane, Poly::var(number(side)) * kernel.width + Poly::iter(1))),
         );
         let point = |statement: &usize| {
             let depth = self.model.statements[*statement].depth();
-            let is_linear = |(row, _): &&(&crate::schedule::Row, Poly)| {
+            let is_linear = |(row, _): &&(&crate::plan::Hyperplane, Poly)| {
                 !row[statement].mentions(&|atom| matches!(atom, Atom::Floor(..)))
             };
             let rows: Vec<_> = rows.iter().filter(is_linear).collect();
@@ -258,7 +258,7 @@ impl Writer<'_> {
             full = full.intersect(&Cond::any(inside).to_isl(0).params());
         }
         full = self.without_others(full.intersect(&slice.context).coalesce(), tile, body, slice);
-        if kernel.sparse {
+        if kernel.checks_lanes {
             full = full.subtract(&self.entangled(tile, slice)?).coalesce();
         }
         Ok(full)
@@ -278,7 +278,7 @@ impl Writer<'_> {
         let time = |statement: usize| {
             function(
                 self.model.statements[statement].depth(),
-                tile.sides.iter().map(|side| &side.row[&statement]),
+                tile.sides.iter().map(|side| &side.plane[&statement]),
             )
         };
         let dims = tile.sides.len();
@@ -320,7 +320,7 @@ impl Writer<'_> {
             let moves = |atom: Atom| subscripts.iter().any(|subscript| subscript.has(&atom));
             let scope = match (moves(Atom::Var(tile.run)), moves(Atom::Iter(0))) {
                 (false, _) => 0,
-                (true, false) if tile.kernel.rows > 1 => 1,
+                (true, false) if tile.kernel.height > 1 => 1,
                 _ => continue,
             };
             let is_linear = subscripts.iter().all(|each| {
@@ -375,12 +375,12 @@ impl Writer<'_> {
         for (position, cell) in cells {
             for (row, chunk) in tile.places() {
                 let mut instance = tile.instance(*position, row, chunk);
-                let spot = instance.spot(cell);
-                if self.held.iter().all(|(held, _)| *held != spot) {
+                let location = instance.location(cell);
+                if self.held.iter().all(|(held, _)| *held != location) {
                     let (register, value) =
-                        (self.register(spot.shape), self.read(cell, &mut instance)?);
+                        (self.register(location.shape), self.read(cell, &mut instance)?);
                     self.push(Step::Set(register, value.temp));
-                    self.held.push((spot, register));
+                    self.held.push((location, register));
                     taken.push((cell, instance, register));
                 }
             }
@@ -417,7 +417,7 @@ impl Writer<'_> {
 
     /// All instances of the tile at the current step.
     pub fn step(&mut self, tile: &Tile, panels: &[Panel]) -> Result<()> {
-        for row in 0..tile.kernel.rows {
+        for row in 0..tile.kernel.height {
             for position in 0..tile.kernel.main.len() {
                 for chunk in 0..tile.chunks() {
                     let mut instance = tile.instance(position, row, chunk);
@@ -435,7 +435,7 @@ impl Writer<'_> {
     fn prefetch_next(&mut self, tile: &Tile, position: usize, cell: &Cell) {
         let bytes = tile.kernel.width * cell.ty.bytes();
         for row in
-            (0..tile.kernel.rows).filter(|_| tile.row_tile.is_some() && tile.lane_tile.is_some())
+            (0..tile.kernel.height).filter(|_| tile.row_tile.is_some() && tile.lane_tile.is_some())
         {
             for chunk in (tile.chunks()..2 * tile.chunks())
                 .rev()

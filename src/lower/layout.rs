@@ -4,12 +4,13 @@ use super::code::{Address, Base};
 use super::writer::Writer;
 use crate::int::{Cond, Poly};
 use crate::ir::Type;
+use crate::refusal::Cause;
 
 use crate::model::{ArrayId, Axis, Cell, Model, Node, Reason, Storage};
 use crate::options::Options;
-use crate::refusal::{Refusal, Result};
-use crate::schedule::{Kernel, Pack, Role, Tree};
-use crate::storage::Folding;
+use crate::plan::{Kernel, Pack, Plan, Reuse, Role};
+use crate::refusal::Result;
+
 use crate::target::{LINE_BYTES, Target};
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -39,6 +40,7 @@ pub struct Layout {
     /// With the stride of each subscript.
     arrays: BTreeMap<ArrayId, (Area, Vec<Poly>)>,
     pub panels: Vec<(Rc<Kernel>, Pack, Panels)>,
+    reuse: BTreeMap<ArrayId, Reuse>,
     classes: u32,
     /// The size of the heap block, if there is one.
     pub heap_bytes: Option<Poly>,
@@ -51,20 +53,15 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn new(
-        model: &mut Model,
-        tree: &Tree,
-        foldings: &[(ArrayId, Folding)],
-        target: &Target,
-        options: &Options,
-    ) -> Result<Self> {
+    pub fn new(model: &mut Model, plan: &Plan, target: &Target, options: &Options) -> Result<Self> {
         let mut layout = Self {
             classes: model.arrays.len() as u32,
             stack_bytes: target.stack_bytes(),
             ..Self::default()
         };
-        let paths = tree.paths();
-        let is_threaded = |loops: &[&Rc<crate::schedule::Loop>]| {
+        let paths = plan.tree.paths();
+        layout.reuse = plan.reuse.clone();
+        let is_threaded = |loops: &[&Rc<crate::plan::Loop>]| {
             loops.iter().any(|level| matches!(level.role, Role::Threads))
         };
         for array in model.array_ids() {
@@ -80,9 +77,7 @@ impl Layout {
                 strides[dim] = bytes.clone();
                 bytes = model.abbreviate(bytes * axes[dim].length());
             }
-            let per_thread = foldings.iter().any(|(own, folding)| {
-                *own == array && is_threaded(&folding.confining.iter().collect::<Vec<_>>())
-            });
+            let per_thread = plan.reuse.get(&array).is_some_and(|reuse| reuse.per_thread);
             if axes.is_empty() || !model.uses(array).is_empty() {
                 let area = layout.reserve(model, bytes, per_thread, axes.is_empty());
                 layout.arrays.insert(array, (area, strides));
@@ -98,7 +93,7 @@ impl Layout {
                 let (side, count) = if pack.across_lanes {
                     (kernel.width, kernel.panel.1)
                 } else {
-                    (kernel.rows, 1)
+                    (kernel.height, 1)
                 };
                 let (header_bytes, step_bytes) = (
                     whole_lines(8 * (path.len() as i128 + super::packing::FIXED_WORDS)),
@@ -197,13 +192,9 @@ pub fn require_heap(
 ) -> Result<()> {
     let within_cap = Cond::at_most(bytes, i128::from(options.max_bytes));
     if !target.hosted {
-        return Err(Refusal::limit(
-            "the new loops need heap memory, which a freestanding build does not have",
-        ));
+        return Err(Cause::NoHeap.into());
     } else if options.max_bytes == 0 || within_cap.as_bool() == Some(false) {
-        return Err(Refusal::limit(
-            "the new loops need more extra memory than allowed; raise the option 'max-bytes'",
-        ));
+        return Err(Cause::OverCap.into());
     }
     model.require(within_cap, Reason::Memory);
     Ok(())
@@ -262,7 +253,7 @@ impl Writer<'_> {
                 let value = subscript.clone() * sign - phase;
                 // Within a tile of that size, the remainder is a plain difference.
                 match self.loops.iter().find(|(level, _)| {
-                    size > 1 && level.tile == size && level.row.get(&statement) == Some(&value)
+                    size > 1 && level.tile == size && level.plane.get(&statement) == Some(&value)
                 }) {
                     Some((_, tile)) => value.at(point) - Poly::var(*tile) * size,
                     None => value.at(point).modulo(size),
@@ -277,10 +268,8 @@ impl Writer<'_> {
             .zip(strides)
             .map(|(position, stride)| position * stride)
             .sum();
-        let reused_by_loop = self.foldings.iter().any(|(array, folding)| {
-            *array == cell.array
-                && folding.confining.iter().any(|level| matches!(level.role, Role::Inner(_)))
-        });
+        let reused_by_loop =
+            self.layout.reuse.get(&cell.array).is_some_and(|reuse| reuse.by_innermost);
         let align = Cell::owned(cell.array, Vec::new(), cell.ty).align;
         Address {
             independent: !axes.is_empty() && !reused_by_loop,

@@ -1,4 +1,4 @@
-//! Loops that scan the statements' domains in the order of the schedule.
+//! Loops that scan the statements' domains in the order of the plan.
 //!
 //! Outer loops run over the rational shadow of what is inside them, so each statement appears once.
 //! Innermost loops come from isl's AST generator, with the outer variables as parameters; they and
@@ -7,12 +7,12 @@
 use super::code::{LoopKind, Step, Temp};
 use super::values::Instance;
 use super::writer::Writer;
-use crate::int::{Atom, Cond, Poly, function};
+use crate::int::{Ast, Atom, Cond, Instances, Poly, function};
 use crate::ir::{Op, ValueId};
-use crate::isl::{self, Ast, Instances, Set};
+use crate::isl::Set;
 use crate::limits;
-use crate::refusal::{Refusal, Result};
-use crate::schedule::{Loop, Role, Tree};
+use crate::plan::{Loop, Role, Tree};
+use crate::refusal::{Cause, Refusal, Result};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -124,7 +124,7 @@ impl Writer<'_> {
     fn enter(&mut self, level: &Loop, var: u32, slice: &Slice) -> Result<Option<(Bounds, Slice)>> {
         let (mut instances, mut shadow) = (BTreeMap::new(), Set::nothing(0).params());
         for statement in level.body.statements() {
-            let here = in_tile(&level.row[&statement], level.tile, Poly::var(var))
+            let here = in_tile(&level.plane[&statement], level.tile, Poly::var(var))
                 .to_isl(self.model.statements[statement].depth());
             let own = slice.instances[&statement].intersect(&here);
             shadow = shadow.union(&own.params().remove_divs());
@@ -216,7 +216,7 @@ impl Writer<'_> {
     ) -> Result<()> {
         let (mut statements, mut schedules) = (Vec::new(), Vec::new());
         for (position, statement) in (0_i128..).zip(leaves.statements()) {
-            let row = level.map_or(Poly::default(), |level| level.row[&statement].clone());
+            let row = level.map_or(Poly::default(), |level| level.plane[&statement].clone());
             let time = function(self.model.statements[statement].depth(), &[row, position.into()]);
             let all = slice.instances[&statement].clone();
             let parts = match self.borders.get(&statement) {
@@ -247,7 +247,7 @@ impl Writer<'_> {
         let vars = [self.new_var(), self.new_var()];
         let instances =
             Instances { schedules: &schedules, vars: &vars, context: &slice.context, atomic };
-        let ast = isl::generate(&instances)?;
+        let ast = crate::int::generate(&instances)?;
         super::coverage::check(&ast, &instances)?;
         self.ast(&ast, &statements, &|var| {
             if var == vars[0] { kind.clone() } else { LoopKind::Final }
@@ -255,10 +255,10 @@ impl Writer<'_> {
     }
 
     fn has_extremes(&self, statements: &[usize]) -> bool {
-        let model = self.model;
-        let effects = statements.iter().flat_map(|&own| &model.statements[own].effects);
-        let nodes = model.nodes.reachable(effects.flat_map(|effect| model.roots(effect)));
-        nodes.into_iter().any(|node| model.nodes.op(model.function, node) == Some(Op::FloatExtreme))
+        self.model
+            .nodes_of(statements)
+            .into_iter()
+            .any(|node| self.model.op(node) == Some(Op::FloatExtreme))
     }
 
     /// In a partial register tile, runs as much of the loop over the lanes as fills whole vectors.
@@ -277,7 +277,7 @@ impl Writer<'_> {
             _ => None,
         };
         // Packed tiles have code of their own for their edges.
-        let applies = kernel.lanes > 1 && !kernel.sparse && kernel.packs.is_empty();
+        let applies = kernel.lanes > 1 && !kernel.checks_lanes && kernel.packs.is_empty();
         let Some(instances) = body.iter().map(main).collect::<Option<Vec<_>>>().filter(|_| applies)
         else {
             return Ok(None);
@@ -341,9 +341,7 @@ impl Writer<'_> {
                     if coordinates.iter().any(|each| {
                         each.reach(&|atom| self.magnitude(atom)) > limits::ITERATOR_MAGNITUDE
                     }) {
-                        return Err(Refusal::limit(
-                            "the counters of the new loops might not fit 64 bits",
-                        ));
+                        return Err(Cause::WideCounters.into());
                     }
                     self.instance(&Instance::scalar(statements[*index], coordinates.clone()))?;
                 }

@@ -10,6 +10,7 @@ mod layout;
 mod loops;
 mod packing;
 mod parallel;
+mod print;
 mod self_check;
 mod values;
 mod writer;
@@ -19,38 +20,32 @@ pub use guard::PIECE_BYTES;
 pub use self_check::{Scan, SelfCheck};
 
 use crate::int::Atom;
-use crate::model::{ArrayId, Model};
 use crate::options::Options;
-use crate::refusal::{Refusal, Result};
-use crate::schedule::{Schedule, inside};
-use crate::storage::Folding;
+use crate::plan::{Plan, inside};
+use crate::refusal::{Cause, Result};
+
 use crate::target::Target;
 use borders::Border;
 use std::collections::BTreeMap;
 use writer::Writer;
 
-/// Adds to the model the parameters and requirements that the new code brings.
-pub fn lower(
-    model: &mut Model,
-    schedule: &Schedule,
-    foldings: &[(ArrayId, Folding)],
-    target: &Target,
-    options: &Options,
-) -> Result<Code> {
-    let layout = layout::Layout::new(model, &schedule.tree, foldings, target, options)?;
+pub fn lower(plan: &Plan, target: &Target, options: &Options) -> Result<Code> {
+    let mut program = plan.program.clone();
+    let model = &mut program;
+    let layout = layout::Layout::new(model, plan, target, options)?;
     guard::require_room_to_sort(model, target, options)?;
-    let worthwhile = guard::thresholds(model, schedule, options)?;
+    let worthwhile = guard::thresholds(model, plan, target, options)?;
     // Each statement is its interior from here on, and its whole self follows the others.
-    let (mut split, mut borders) = (inside(model, &schedule.interiors), BTreeMap::new());
-    for (&statement, interior) in &schedule.interiors {
+    let (mut split, mut borders) = (inside(model, &plan.interiors), BTreeMap::new());
+    for (&statement, interior) in &plan.interiors {
         let border =
             Border { statement: split.statements.len(), interior: interior.instances.clone() };
         borders.insert(statement, border);
         split.statements.push(model.statements[statement].clone());
     }
-    let mut writer = Writer::new(&split, target, &layout, foldings, worthwhile.threads);
+    let mut writer = Writer::new(&split, target, &layout, worthwhile.threads);
     writer.borders = borders;
-    let (body, results) = writer.nest(&schedule.tree)?;
+    let (body, results) = writer.nest(&plan.tree)?;
 
     writer.check_size()?;
     let mut overflows = false;
@@ -71,8 +66,9 @@ pub fn lower(
         });
     }
     if overflows {
-        return Err(Refusal::limit("the bounds of the new loops might not fit 64 bits"));
+        return Err(Cause::WideBounds.into());
     }
     let guard = writer.guard(&worthwhile.nest, &body)?;
-    Ok(Code { guard, body, results, vector_bits: writer.vector_bits, jams: writer.jams })
+    writer.pay_for_emission()?;
+    Ok(Code { program, guard, body, results, vector_bits: writer.vector_bits, jams: writer.jams })
 }

@@ -11,8 +11,8 @@ use super::writer::Writer;
 use crate::int::{Cond, Poly};
 use crate::ir::Type;
 use crate::model::{Node, NodeId};
+use crate::plan::Pack;
 use crate::refusal::Result;
-use crate::schedule::Pack;
 use crate::target::LINE_BYTES;
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -190,7 +190,7 @@ impl<'a> Writer<'a> {
         if panel.pack.across_lanes {
             self.prefetch_source(tile, panel.pack, position);
         }
-        for index in 0..if panel.pack.across_lanes { tile.chunks() } else { tile.kernel.rows } {
+        for index in 0..if panel.pack.across_lanes { tile.chunks() } else { tile.kernel.height } {
             let (row, chunk) = if panel.pack.across_lanes { (0, index) } else { (index, 0) };
             let (address, shape) = self.packed(tile, panel, row, chunk);
             let value = self.node(panel.pack.node, &mut tile.instance(position, row, chunk))?;

@@ -5,11 +5,11 @@
 use super::code::Step;
 use super::layout::Layout;
 use super::writer::Writer;
-use crate::int::{Poly, function};
+use crate::int::{Ast, Instances, Poly, function};
 use crate::ir::{Host, Type, ValueId};
-use crate::isl::{self, Ast, Dim, Instances, Set};
+use crate::isl::{Dim, Set};
 use crate::model::{ArrayId, Model, Storage};
-use crate::refusal::{Refusal, Result};
+use crate::refusal::{Cause, Refusal, Result};
 use std::collections::BTreeMap;
 
 /// The written cells behind one pointer.
@@ -44,7 +44,7 @@ impl SelfCheck {
         target: &crate::target::Target,
     ) -> Result<Self> {
         let layout = Layout::default();
-        let mut writer = Writer::new(model, target, &layout, &[], true.into());
+        let mut writer = Writer::new(model, target, &layout, true.into());
         let mut scans = Vec::new();
         for array in original.array_ids() {
             scans.extend(writer.scans(original, array)?);
@@ -60,9 +60,8 @@ impl SelfCheck {
             (value, host.name(value).unwrap_or_else(|| array.name.clone()))
         });
         // An aggregate has padding, which holds anything.
-        let plain = |(value, _): &(ValueId, _)| {
-            !matches!(model.function.values[*value].ty, Type::Other { .. })
-        };
+        let plain =
+            |(value, _): &(ValueId, _)| !matches!(model.values[value].ty, Type::Other { .. });
         Ok(Self {
             guard: writer.guard(&[], &uses)?,
             scans,
@@ -103,14 +102,10 @@ impl Writer<'_> {
                 continue;
             } else if cell.pointer.is_some() {
                 let name = &array.name;
-                return Err(Refusal::unsupported(format!(
-                    "a subscript of '{name}' depends on data"
-                )));
+                return Err(Refusal::from(Cause::SubscriptOnData(name.to_string())));
             } else if memory.table.is_some() {
                 let name = &array.name;
-                return Err(Refusal::unsupported(format!(
-                    "'{name}' is written through row pointers"
-                )));
+                return Err(Refusal::from(Cause::WrittenThroughRows(name.to_string())));
             }
             written = written.union(&original.relation(statement, &access).range());
             let whole = cell.ty.bytes() == array.element_bytes;
@@ -128,7 +123,7 @@ impl Writer<'_> {
                 _ => written.fix_si(Dim::Out, 0, position).project_out(Dim::Out, 0, 1),
             };
             let own = own.intersect_params(&self.model.context).coalesce();
-            let cells = isl::generate(&Instances {
+            let cells = crate::int::generate(&Instances {
                 schedules: &[function(vars.len(), &subscripts).intersect_domain(&own)],
                 vars: &vars,
                 context: &self.model.context,

@@ -1,11 +1,10 @@
 //! One statement instance, or one vector of instances, as steps.
 
 use super::code::{Address, Base, Register, Rvalue, Shape, Step, Temp};
-use super::writer::{Spot, Value, Writer};
-use crate::deps::reduction;
+use super::writer::{Location, Value, Writer};
 use crate::int::Poly;
 use crate::ir::{IntOp, Type};
-use crate::model::{Cell, Effect, Node, NodeId, Storage};
+use crate::model::{Cell, Effect, Node, NodeId, Storage, reduction};
 use crate::refusal::{Refusal, Result};
 use std::collections::HashMap;
 
@@ -32,14 +31,14 @@ impl Instance {
         self.points.len() as u32
     }
 
-    pub fn spot(&self, cell: &Cell) -> Spot {
+    pub fn location(&self, cell: &Cell) -> Location {
         let at = |point: &Vec<Poly>| {
             cell.subscripts.iter().map(|subscript| subscript.at(point)).collect::<Vec<_>>()
         };
         let first = at(&self.points[0]);
         let lanes =
             if self.points[1..].iter().all(|point| at(point) == first) { 1 } else { self.lanes() };
-        Spot {
+        Location {
             array: cell.array,
             second: at(&self.points[usize::from(lanes > 1)]),
             first,
@@ -188,7 +187,9 @@ impl Writer<'_> {
                 let silent = self.define(Rvalue::NotANumber(model.type_of(id)));
                 let [value, silent] = [value, Value { temp: silent, wide: false }]
                     .map(|each| self.widened(each, instance.lanes()));
-                Value { temp: self.define(Rvalue::Select(real, value, silent)), wide: true }
+                // LLVM would do the arithmetic first, and select afterwards.
+                let chosen = self.define(Rvalue::Select(real, value, silent));
+                Value { temp: self.define(Rvalue::Fence(chosen)), wide: true }
             }
             None => value,
         };
@@ -239,8 +240,12 @@ impl Writer<'_> {
     /// The register that stands for the cell, if one does.
     fn register_for(&mut self, cell: &Cell, instance: &Instance) -> Option<Register> {
         if !matches!(self.model.arrays[cell.array].storage, Storage::Local) {
-            let spot = instance.spot(cell);
-            return self.held.iter().find(|(held, _)| *held == spot).map(|(_, register)| *register);
+            let location = instance.location(cell);
+            return self
+                .held
+                .iter()
+                .find(|(held, _)| *held == location)
+                .map(|(_, register)| *register);
         }
         let fresh = self.register(Shape { ty: cell.ty, lanes: instance.lanes() });
         Some(*self.locals.entry((cell.array, instance.lanes())).or_insert(fresh))
@@ -282,9 +287,9 @@ impl Writer<'_> {
                 wide: register.shape.lanes > 1,
             });
         }
-        let spot = instance.spot(cell);
-        let (shape, wide) = (spot.shape, spot.shape.lanes > 1);
-        if let Some(&(_, temp)) = self.known.iter().find(|(known, _)| *known == spot) {
+        let location = instance.location(cell);
+        let (shape, wide) = (location.shape, location.shape.lanes > 1);
+        if let Some(&(_, temp)) = self.known.iter().find(|(known, _)| *known == location) {
             return Ok(Value { temp, wide });
         }
         let temp = match self.lanes(cell, shape.lanes, instance)? {
@@ -302,7 +307,7 @@ impl Writer<'_> {
             }
         };
         if cell.pointer.is_none() {
-            self.known.push((spot, temp));
+            self.known.push((location, temp));
         }
         Ok(Value { temp, wide })
     }
@@ -317,12 +322,12 @@ impl Writer<'_> {
         if matches!(self.model.arrays[cell.array].storage, Storage::Errno) {
             return Ok(());
         }
-        let (spot, lanes) = (instance.spot(cell), instance.lanes());
+        let (location, lanes) = (instance.location(cell), instance.lanes());
         let value = self.widened(value, lanes);
         if let Some(register) = self.register_for(cell, instance) {
             self.push(Step::Set(register, value));
             return Ok(());
-        } else if spot.shape.lanes != lanes {
+        } else if location.shape.lanes != lanes {
             return Err(Refusal::internal("several lanes write one cell"));
         }
         match self.lanes(cell, lanes, instance)? {
@@ -350,25 +355,26 @@ impl Writer<'_> {
                 }
             }
         }
-        let whole =
-            |spot: &Spot| spot.shape.ty.bytes() == self.model.arrays[cell.array].element_bytes;
-        let apart = |other: &Spot| {
+        let whole = |location: &Location| {
+            location.shape.ty.bytes() == self.model.arrays[cell.array].element_bytes
+        };
+        let apart = |other: &Location| {
             let in_dim = |dim: usize| {
-                let still = |spot: &Spot| spot.first[dim] == spot.second[dim];
-                still(&spot)
+                let still = |location: &Location| location.first[dim] == location.second[dim];
+                still(&location)
                     && still(other)
-                    && (spot.first[dim].clone() - &other.first[dim])
+                    && (location.first[dim].clone() - &other.first[dim])
                         .as_constant()
                         .is_some_and(|gap| gap != 0)
             };
             cell.pointer.is_none()
-                && whole(&spot)
+                && whole(&location)
                 && whole(other)
-                && (0..spot.first.len()).any(in_dim)
+                && (0..location.first.len()).any(in_dim)
         };
         self.known.retain(|(other, _)| other.array != cell.array || apart(other));
         if mask.is_none() && cell.pointer.is_none() {
-            self.known.push((spot, value));
+            self.known.push((location, value));
         }
         Ok(())
     }

@@ -6,9 +6,9 @@ use super::layout::Layout;
 use crate::int::{Atom, Cond, Poly};
 use crate::limits;
 use crate::model::{ArrayId, Model};
+use crate::plan::Loop;
 use crate::refusal::{Result, at_most};
-use crate::schedule::Loop;
-use crate::storage::Folding;
+
 use crate::target::Target;
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
@@ -22,7 +22,7 @@ pub struct Value {
 
 /// A cell, or a vector of cells, by the subscripts of its first and its second lane.
 #[derive(Clone, PartialEq)]
-pub struct Spot {
+pub struct Location {
     pub array: ArrayId,
     pub first: Vec<Poly>,
     pub second: Vec<Poly>,
@@ -30,10 +30,10 @@ pub struct Spot {
 }
 
 pub struct Writer<'a> {
-    pub model: &'a Model<'a>,
+    pub model: &'a Model,
     pub target: &'a Target,
     pub layout: &'a Layout,
-    pub foldings: &'a [(ArrayId, Folding)],
+
     pub threads_worthwhile: Cond,
     pub borders: BTreeMap<usize, Border>,
     pub vector_bits: u32,
@@ -41,9 +41,9 @@ pub struct Writer<'a> {
     /// The loops around the current step, with their variables.
     pub loops: Vec<(Rc<Loop>, u32)>,
     /// What memory is known to hold.
-    pub known: Vec<(Spot, Temp)>,
+    pub known: Vec<(Location, Temp)>,
     /// Cells that live in registers for now.
-    pub held: Vec<(Spot, Register)>,
+    pub held: Vec<(Location, Register)>,
     pub locals: HashMap<(ArrayId, u32), Register>,
     steps: Vec<Step>,
     numbered: HashMap<Rvalue, Temp>,
@@ -58,17 +58,17 @@ impl<'a> Writer<'a> {
     pub const THREAD: u32 = 0;
 
     pub fn new(
-        model: &'a Model<'a>,
+        model: &'a Model,
         target: &'a Target,
         layout: &'a Layout,
-        foldings: &'a [(ArrayId, Folding)],
+
         threads_worthwhile: Cond,
     ) -> Self {
         Self {
             model,
             target,
             layout,
-            foldings,
+
             threads_worthwhile,
             borders: BTreeMap::new(),
             vector_bits: 0,
@@ -112,6 +112,12 @@ impl<'a> Writer<'a> {
     /// Refuses as soon as there is too much code, not once all of it is written.
     pub fn check_size(&self) -> Result<()> {
         at_most(limits::CODE, self.size, "operations once it is rewritten")
+    }
+
+    /// The host's time on the new code counts against the budget too.
+    pub fn pay_for_emission(&self) -> Result<()> {
+        const OPERATIONS_PER_STEP: usize = 60;
+        crate::isl::spend(self.size * OPERATIONS_PER_STEP)
     }
 
     pub fn push(&mut self, step: Step) {

@@ -2,9 +2,9 @@
 
 use super::{ArrayId, Cell, CellId, Effect, Model, Node, NodeId, Storage};
 use crate::int::{Cond, Poly, function};
-use crate::ir::Type;
+use crate::ir::{Op, Type};
 use crate::isl::{Map, Set, count};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 /// A chain of tests can double a read's condition at each link. Past this size the read counts as
 /// happening always, as it does behind a test on data.
@@ -26,13 +26,16 @@ pub struct Access {
     pub only: Cond,
 }
 
+/// An access with the number of its statement.
+pub type Use = (usize, Access);
+
 impl Access {
     pub fn writes(&self) -> bool {
         self.mode != Mode::Read
     }
 }
 
-impl Model<'_> {
+impl Model {
     /// The nodes that an effect evaluates directly.
     pub fn roots(&self, effect: &Effect) -> impl Iterator<Item = NodeId> + use<> {
         [effect.when, self.nodes[effect.cell].pointer, Some(effect.value)].into_iter().flatten()
@@ -165,6 +168,42 @@ impl Model<'_> {
         }
     }
 
+    /// The original schedule of a statement: positions and iterators in turn, padded with zeros.
+    pub fn original_time(&self, statement: usize) -> Vec<Poly> {
+        let own = &self.statements[statement];
+        let deepest = self.statements.iter().map(|each| each.depth()).max().unwrap_or(0);
+        let position = |depth: usize| match depth.cmp(&own.depth()) {
+            std::cmp::Ordering::Less => {
+                self.statements.iter().position(|other| other.common_depth(own) > depth)
+            }
+            std::cmp::Ordering::Equal => Some(statement),
+            std::cmp::Ordering::Greater => None,
+        };
+        let level = |depth| {
+            [
+                Poly::from(position(depth).unwrap_or(0) as i128),
+                if depth < own.depth() { Poly::iter(depth) } else { 0.into() },
+            ]
+        };
+        (0..=deepest).flat_map(level).take(2 * deepest + 1).collect()
+    }
+
+    /// The nodes that the statements evaluate, operands first.
+    pub fn nodes_of(&self, statements: &[usize]) -> BTreeSet<NodeId> {
+        let effects = statements.iter().flat_map(|&own| &self.statements[own].effects);
+        self.nodes.reachable(effects.flat_map(|effect| self.roots(effect)))
+    }
+
+    /// What the node does, if it is an operation.
+    pub fn op(&self, node: NodeId) -> Option<Op> {
+        match self.nodes[node] {
+            Node::Copy(value, _) => Some(self.values[&value].op),
+            Node::Int(op, ..) => Some(Op::Int(op)),
+            Node::Root(..) => Some(Op::FloatDivide),
+            _ => None,
+        }
+    }
+
     pub fn type_of(&self, node: NodeId) -> Type {
         match self.nodes[node] {
             Node::Constant(_, ty)
@@ -174,7 +213,7 @@ impl Model<'_> {
             Node::Outside(value)
             | Node::Copy(value, _)
             | Node::Root(value, _)
-            | Node::Fetch(value, _) => self.function.values[value].ty,
+            | Node::Fetch(value, _) => self.values[&value].ty,
             Node::Param(index) => self.params[index as usize].ty,
             Node::Iteration(_) => Type::INDEX,
             Node::ErrnoAddress => Type::Pointer,

@@ -2,38 +2,37 @@
 //! describe the program.
 
 mod accesses;
-mod addresses;
-mod builder;
-mod conditions;
-mod dataflow;
-mod delinearize;
-mod domains;
-mod hoist;
-mod integers;
 mod node;
-mod obligations;
-mod phis;
+mod reduction;
 mod rows;
-mod separation;
-mod statements;
-mod words;
 
-pub use accesses::{Access, Mode};
-pub use builder::build;
-pub use delinearize::divide;
-pub use hoist::apart;
+pub use accesses::{Access, Mode, Use};
 pub use node::{Cell, CellId, Node, NodeId, Nodes};
-pub use rows::{Span, Table};
+pub use reduction::reduction;
+pub use rows::{Rows, Span, Table};
 
 use crate::int::{Atom, Cond, Interval, Poly};
-use crate::ir::{Function, LoopId, Type, ValueId};
+use crate::ir::{LoopId, Op, Type, ValueId};
 use crate::isl::Set;
 use crate::limits;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 typed_index!(ArrayId => Array);
 
+/// What the model knows of one of the host's values.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Operation {
+    pub ty: Type,
+    pub op: Op,
+    /// It has a vector form.
+    pub widens: bool,
+    /// It may be evaluated where the original does not.
+    pub speculatable: bool,
+}
+
 /// A value that the guard computes once.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Param {
     pub node: NodeId,
     pub ty: Type,
@@ -44,7 +43,7 @@ pub struct Param {
     pub bounded: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Reason {
     Worthwhile,
     LoopsEnd,
@@ -82,14 +81,14 @@ impl std::fmt::Display for Reason {
 }
 
 /// A condition on the parameters; where it fails, the original loops run.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Requirement {
     pub condition: Cond,
     pub reason: Reason,
 }
 
 /// The program's own memory: a cell is at `base + shift + Σ subscript * stride`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Memory {
     /// The pointer parameters. With two, an extra first subscript chooses between them.
     pub bases: Vec<u32>,
@@ -105,7 +104,7 @@ pub struct Memory {
 }
 
 /// How one subscript of a buffer is stored.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Axis {
     Whole(Interval),
     /// Only this many consecutive values are live at once.
@@ -118,7 +117,7 @@ pub enum Axis {
 }
 
 /// Memory that the new code allocates.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Buffer {
     pub axes: Vec<Axis>,
     /// The subscript that is stored with unit stride.
@@ -131,7 +130,7 @@ pub struct Buffer {
     pub original: String,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Storage {
     Memory(Memory),
     Buffer(Buffer),
@@ -143,7 +142,7 @@ pub enum Storage {
     Errno,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Array {
     pub name: String,
     pub element_bytes: i128,
@@ -154,7 +153,7 @@ pub struct Array {
 }
 
 /// A store of `value`, in the instances where `only` holds and `when` is true.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Effect {
     pub cell: CellId,
     pub value: NodeId,
@@ -162,16 +161,19 @@ pub struct Effect {
     pub when: Option<NodeId>,
     /// The instruction that gives the debug location.
     pub origin: ValueId,
+    /// The statement and the position of the effect in the original model that this one stands for.
+    /// A copy that a change of storage has added has none.
+    pub source: Option<(usize, usize)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum LoopKey {
     Source(LoopId),
     /// A loop of one statement alone, such as that of a `memset`.
     Own(usize),
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Statement {
     pub loops: Vec<LoopKey>,
     pub domain: Set,
@@ -180,9 +182,12 @@ pub struct Statement {
     pub effects: Vec<Effect>,
 }
 
-#[derive(Clone)]
-pub struct Model<'a> {
-    pub function: &'a Function,
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Model {
+    /// The name of the function that the region is in.
+    pub function: String,
+    /// What the nodes and the results refer to of that function.
+    pub values: BTreeMap<ValueId, Operation>,
     pub params: Vec<Param>,
     pub nodes: Nodes,
     pub arrays: Vec<Array>,
@@ -200,7 +205,7 @@ pub struct Model<'a> {
     /// Local variables whose lifetime markers the new loops lack.
     pub marked_locals: Vec<ValueId>,
     pub counter_names: Vec<(LoopId, String)>,
-    next_class: usize,
+    pub next_class: usize,
 }
 
 impl Statement {
@@ -216,11 +221,11 @@ impl Statement {
 
 impl Effect {
     pub fn new(cell: CellId, value: NodeId, origin: ValueId) -> Self {
-        Self { cell, value, only: true.into(), when: None, origin }
+        Self { cell, value, only: true.into(), when: None, origin, source: None }
     }
 }
 
-impl Model<'_> {
+impl Model {
     /// A number that no class and no `LoopKey::Own` has yet.
     pub fn fresh(&mut self) -> usize {
         self.next_class += 1;
@@ -270,6 +275,40 @@ impl Model<'_> {
         }))
     }
 
+    pub fn bounded(&mut self, index: u32) -> Poly {
+        let param = &mut self.params[index as usize];
+        param.bounded = matches!(param.ty, Type::Int(41..));
+        Poly::param(index)
+    }
+
+    /// `poly` with each product of parameters as a parameter of its own.
+    pub fn linearized(&mut self, poly: &Poly) -> Poly {
+        let products = poly.filter(|monomial| {
+            !monomial.iter().any(Atom::varies) && !Poly::term(monomial.clone(), 1).is_affine()
+        });
+        if products.is_zero() {
+            return poly.clone();
+        }
+        let scale =
+            products.content() * products.terms().next().map_or(1, |(_, factor)| factor.signum());
+        let product = self.abbreviate((products.clone() * scale.signum()).floor(scale.abs()));
+        let Some(&Atom::Param(index)) = product.as_atom() else { unreachable!() };
+        poly.clone() - products + self.bounded(index) * scale
+    }
+
+    /// Addresses are too large to be bounded, but their differences are not.
+    pub fn without_addresses(&mut self, poly: &Poly) -> Poly {
+        let addresses = poly.filter(|monomial| monomial.iter().any(|atom| self.is_address(atom)));
+        if addresses.is_zero() || addresses.varies() {
+            return poly.clone();
+        }
+        let node = self.nodes.add(Node::Index(addresses.clone(), Type::INDEX));
+        let index = self.param(node, Type::INDEX, |model| {
+            format!("({})", addresses.text(&|atom| model.name(atom)))
+        });
+        poly.clone() - addresses + self.bounded(index)
+    }
+
     pub fn abbreviate_ends(&mut self, interval: Interval) -> Interval {
         Interval { low: self.abbreviate(interval.low), high: self.abbreviate(interval.high) }
     }
@@ -306,13 +345,32 @@ impl Model<'_> {
         of_value.min(of_type).min(if param.bounded { limits::PARAMETER_MAGNITUDE } else { of_type })
     }
 
+    /// Whether anything after the nest can see the array.
+    pub fn outlives_nest(&self, array: ArrayId) -> bool {
+        match &self.arrays[array].storage {
+            Storage::Memory(memory) => !memory.dead,
+            _ => self.results.iter().any(|(_, cell)| self.nodes[*cell].array == array),
+        }
+    }
+
+    /// `poly` with the parameters that only abbreviate others written out.
+    pub fn spelled_out(&self, poly: &Poly) -> Poly {
+        poly.substitute(&|atom| match atom {
+            Atom::Param(index) => match &self.nodes[self.params[*index as usize].node] {
+                Node::Index(value, _) => Some(self.spelled_out(value)),
+                _ => None,
+            },
+            _ => None,
+        })
+    }
+
     pub fn require(&mut self, condition: Cond, reason: Reason) {
         require(&mut self.requirements, condition, reason);
     }
 }
 
 /// Adds a requirement. Of two that differ only in a constant, the stronger one stays.
-fn require(all: &mut Vec<Requirement>, condition: Cond, reason: Reason) {
+pub fn require(all: &mut Vec<Requirement>, condition: Cond, reason: Reason) {
     for condition in condition.conjuncts() {
         let twin = all.iter_mut().find(|other| match (&other.condition, &condition) {
             (Cond::NonNegative(a), Cond::NonNegative(b)) => {

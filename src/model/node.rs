@@ -2,12 +2,13 @@
 
 use super::ArrayId;
 use crate::int::{Cond, Poly};
-use crate::ir::{Function, IntOp, Kind, LoopId, Op, Type, ValueId};
-use std::collections::{BTreeSet, HashMap};
+use crate::ir::{IntOp, LoopId, Type, ValueId};
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 typed_index!(NodeId => Node, CellId => Cell);
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Cell {
     pub array: ArrayId,
     pub subscripts: Vec<Poly>,
@@ -34,7 +35,7 @@ impl Cell {
 }
 
 /// Reads happen when the effect that uses them does.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Node {
     Constant(i128, Type),
     /// A value from outside the region.
@@ -62,12 +63,39 @@ pub enum Node {
 }
 
 /// Equal nodes and equal cells have equal ids.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(from = "Stored", into = "Stored")]
 pub struct Nodes {
     nodes: Vec<Node>,
     cells: Vec<Cell>,
     node_ids: HashMap<Node, NodeId>,
     cell_ids: HashMap<Cell, CellId>,
+}
+
+/// Nodes and cells by their ids.
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    nodes: BTreeMap<usize, Node>,
+    cells: BTreeMap<usize, Cell>,
+}
+
+impl From<Nodes> for Stored {
+    fn from(Nodes { nodes, cells, .. }: Nodes) -> Self {
+        Self {
+            nodes: nodes.into_iter().enumerate().collect(),
+            cells: cells.into_iter().enumerate().collect(),
+        }
+    }
+}
+
+impl From<Stored> for Nodes {
+    fn from(stored: Stored) -> Self {
+        let (nodes, cells): (Vec<_>, Vec<_>) =
+            (stored.nodes.into_values().collect(), stored.cells.into_values().collect());
+        let node_ids = nodes.iter().cloned().zip((0..).map(NodeId::new)).collect();
+        let cell_ids = cells.iter().cloned().zip((0..).map(CellId::new)).collect();
+        Self { nodes, cells, node_ids, cell_ids }
+    }
 }
 
 impl std::ops::Index<NodeId> for Nodes {
@@ -90,6 +118,26 @@ impl Nodes {
             self.nodes.push(node.clone());
             NodeId::new(self.nodes.len() - 1)
         })
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Node> {
+        self.nodes.iter()
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = &Cell> {
+        self.cells.iter()
+    }
+
+    /// Whether `own` does to its operands what the node `other` of `nodes` does to its own. For reads,
+    /// that takes a look at their cells.
+    pub fn is_same_operation(&self, own: NodeId, nodes: &Nodes, other: NodeId) -> bool {
+        match (&self[own], &nodes[other]) {
+            (Node::Int(a, ours, _), Node::Int(b, theirs, _)) => (a, ours) == (b, theirs),
+            (Node::Copy(a, _), Node::Copy(b, _)) | (Node::Root(a, _), Node::Root(b, _)) => a == b,
+            (Node::Reinterpret(_, a), Node::Reinterpret(_, b)) => a == b,
+            (Node::Gate(..), Node::Gate(..)) => true,
+            (a, b) => a == b,
+        }
     }
 
     pub fn cell(&mut self, cell: Cell) -> CellId {
@@ -165,19 +213,6 @@ impl Nodes {
             sets.insert(id, own);
         }
         sets.remove(&root).expect("it reaches itself")
-    }
-
-    /// What the copied instruction does, where that is known.
-    pub fn op(&self, function: &Function, id: NodeId) -> Option<Op> {
-        match self[id] {
-            Node::Copy(value, _) => match function.values[value].kind {
-                Kind::Pure { op, .. } => Some(op),
-                _ => Some(Op::Call { on_any_thread: false }),
-            },
-            Node::Int(op, ..) => Some(Op::Int(op)),
-            Node::Root(..) => Some(Op::FloatDivide),
-            _ => None,
-        }
     }
 
     /// The operation `id` on other operands.

@@ -52,7 +52,7 @@ pub fn json(model: &Model, times: &[Vec<Poly>]) -> Result<String> {
     }
     let document = json!({
         "version": VERSION,
-        "function": model.function.name,
+        "function": model.function,
         "context": notation.set(&model.context)?,
         "assumptions": notation.set(&assumptions)?,
         "checks": checks,

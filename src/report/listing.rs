@@ -1,22 +1,21 @@
 //! The new loops in C-like form.
 //!
-//! The listing scans the schedule, so it has the new code's order of instances; register tiles and
+//! The listing scans the plan, so it has the new code's order of instances; register tiles and
 //! threads are comments on their loops.
 
 use super::summary::stored_order;
-use crate::int::{Atom, Cond, Poly, function};
+use crate::int::{Ast, Atom, Cond, Instances, Poly, function};
 use crate::ir::{Host, IntOp, Type};
-use crate::isl::{self, Ast, Instances};
 use crate::model::{Axis, Cell, Effect, Model, Node, NodeId, Storage};
+use crate::plan::{Carry, Kernel, Loop, Role, Tree};
 use crate::refusal::Result;
-use crate::schedule::{Carry, Kernel, Loop, Role, Tree};
 use std::rc::Rc;
 
 /// Nodes are shared, so an expression written out can be far larger than its graph.
 const MOST_OPERANDS: usize = 120;
 
 struct Listing<'a> {
-    model: &'a Model<'a>,
+    model: &'a Model,
     host: &'a dyn Host,
     /// Per statement, the loop behind each dimension of time; `None` for a sequence.
     levels: Vec<Vec<Option<Rc<Loop>>>>,
@@ -196,7 +195,7 @@ impl Listing<'_> {
             Atom::Iter(dim) => self.model.counter_name(statement, *dim),
             _ => self.model.name(atom),
         };
-        let row = &level.row[&statement];
+        let row = &level.plane[&statement];
         let mut moving = (0..self.model.statements[statement].depth())
             .map(Atom::Iter)
             .filter(|each| row.has(each));
@@ -219,7 +218,7 @@ impl Listing<'_> {
             (Role::Run(kernel), _) if !kernel.packs.is_empty() => {
                 Some("reads packed panels".into())
             }
-            (Role::Jam, Some(Kernel { rows, .. })) => Some(format!("jammed by {rows}")),
+            (Role::Jam, Some(Kernel { height, .. })) => Some(format!("jammed by {height}")),
             (Role::Lanes, Some(Kernel { width, .. })) => Some(format!("vectorized by {width}")),
             _ => None,
         });
@@ -270,7 +269,7 @@ pub fn loops(model: &Model, tree: &Tree, host: &dyn Host) -> Result<Vec<String>>
         .map(|(own, time)| function(own.depth(), time).intersect_domain(&own.domain))
         .collect();
     let vars = Vec::from_iter(0..times[0].len() as u32);
-    let ast = isl::generate(&Instances {
+    let ast = crate::int::generate(&Instances {
         schedules: &schedules,
         vars: &vars,
         context: &model.context,

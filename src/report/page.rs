@@ -6,7 +6,7 @@
 use super::{Subject, listing, picture};
 use crate::lower::{Base, Code, Rvalue, Step};
 use crate::model::{ArrayId, Model, Reason, Storage};
-use crate::schedule::outline;
+use crate::plan::outline;
 use minijinja::{Environment, Error};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -81,10 +81,10 @@ fn stack_bytes(code: &Code) -> u32 {
 impl Details {
     pub(super) fn new(subject: &Subject) -> Self {
         let Subject { model, plan, host, .. } = *subject;
-        let plan = plan.map(|(schedule, code)| {
-            let loops = subject.aside(|| listing::loops(model, &schedule.tree, host));
+        let plan = plan.map(|(plan, code)| {
+            let loops = subject.aside(|| listing::loops(model, &plan.tree, host));
             let brief = |_| {
-                vec!["// Too intricate to list; in outline:".into(), outline(model, &schedule.tree)]
+                vec!["// Too intricate to list; in outline:".into(), outline(model, &plan.tree)]
             };
             json!({
                 "loops": loops.unwrap_or_else(brief),
@@ -93,7 +93,7 @@ impl Details {
                 "stack": stack_bytes(code),
             })
         });
-        let schedule = subject.plan.map(|(schedule, _)| schedule);
+        let schedule = subject.plan.map(|(plan, _)| plan);
         Self(json!({
             "plan": plan,
             "arrays": model.array_ids().filter_map(|id| array(model, id)).collect::<Vec<_>>(),

@@ -5,8 +5,8 @@
 use super::summary::distinct;
 use crate::int::{Atom, Cond, Poly};
 use crate::model::Model;
-use crate::refusal::{Refusal, Result};
-use crate::schedule::Schedule;
+use crate::plan::Plan;
+use crate::refusal::{Cause, Refusal, Result};
 use serde_json::{Value, json};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -88,7 +88,7 @@ fn instances(model: &Model, statements: &[usize], sizes: &Sizes) -> Result<Vec<(
             }
         }
         if timed.len() > MOST_INSTANCES {
-            return Err(Refusal::limit("the nest has too many statements to draw"));
+            return Err(Cause::TooManyToDraw.into());
         }
     }
     timed.sort();
@@ -125,11 +125,11 @@ fn flows<'p>(
 }
 
 /// What the page's template draws, in units of one iteration.
-pub fn picture(model: &Model, schedule: Option<&Schedule>) -> Result<Value> {
+pub fn picture(model: &Model, plan: Option<&Plan>) -> Result<Value> {
     let all = || 0..model.statements.len();
     let deepest =
         all().max_by_key(|&own| (model.statements[own].depth(), Reverse(own))).unwrap_or(0);
-    let busiest = schedule.map_or(deepest, |schedule| schedule.busiest);
+    let busiest = plan.map_or(deepest, |plan| plan.busiest);
     let (own, depth) = (&model.statements[busiest], model.statements[busiest].depth());
     let sizes = Sizes::new(model, busiest, SIDES[depth.min(SIDES.len() - 1)])?;
     let neighbours: Vec<_> = all()
@@ -141,10 +141,10 @@ pub fn picture(model: &Model, schedule: Option<&Schedule>) -> Result<Value> {
     let instances = instances(model, &neighbours, &sizes)?;
     let flows = flows(model, &instances, &sizes);
 
-    let paths = schedule.map(|schedule| schedule.tree.paths()).unwrap_or_default();
+    let paths = plan.map(|plan| plan.tree.paths()).unwrap_or_default();
     let path = paths.iter().filter(|(own, _)| *own == busiest).flat_map(|(_, path)| path);
     let tiled: Vec<_> =
-        path.filter(|level| level.tile > 1).map(|level| &level.row[&busiest]).collect();
+        path.filter(|level| level.tile > 1).map(|level| &level.plane[&busiest]).collect();
     let project = |point: &Point, [down, across]: [Option<usize>; 2]| {
         let at = |dim: Option<usize>| dim.map_or(Some(0), |dim| point.get(dim).copied());
         Some([at(across)?, at(down)?])
@@ -181,7 +181,7 @@ pub fn picture(model: &Model, schedule: Option<&Schedule>) -> Result<Value> {
             .keys()
             .map(|point| point[axis] + 1)
             .max()
-            .ok_or_else(|| Refusal::limit("the small instance is empty"))
+            .ok_or_else(|| Refusal::from(Cause::NothingToDraw))
     };
     let (width, height) = (size(0)?, size(1)?);
     let mut arrows = Vec::from_iter(arrows(plane));

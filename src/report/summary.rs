@@ -3,7 +3,7 @@
 use crate::int::{Atom, Poly};
 use crate::lower::{Code, Step};
 use crate::model::{Array, ArrayId, Axis, LoopKey, Model, Node, Reason, Storage};
-use crate::schedule::{Loop, Role, Schedule};
+use crate::plan::{Loop, Plan, Role};
 use std::rc::Rc;
 
 pub struct Summary {
@@ -53,7 +53,7 @@ fn usual(size: &Poly) -> Poly {
     })
 }
 
-impl Model<'_> {
+impl Model {
     /// What the user calls an iterator of the statement.
     pub fn counter_name(&self, statement: usize, depth: usize) -> String {
         let own = self.statements[statement].loops[depth];
@@ -93,7 +93,7 @@ impl Model<'_> {
     fn sizes_as(&self, array: ArrayId, text: impl Fn(&Poly) -> String) -> Vec<String> {
         match &self.arrays[array].storage {
             Storage::Memory(memory) => {
-                let row = |pair: &[Poly]| match crate::model::divide(&pair[0], &pair[1]) {
+                let row = |pair: &[Poly]| match crate::int::divide(&pair[0], &pair[1]) {
                     (length, rest) if rest.is_zero() => text(&length),
                     _ => format!("({})/({})", text(&pair[0]), text(&pair[1])),
                 };
@@ -115,24 +115,13 @@ impl Model<'_> {
             _ => Vec::new(),
         }
     }
-
-    /// `poly` with the parameters that only abbreviate others written out.
-    fn spelled_out(&self, poly: &Poly) -> Poly {
-        poly.substitute(&|atom| match atom {
-            Atom::Param(index) => match &self.nodes[self.params[*index as usize].node] {
-                Node::Index(value, _) => Some(self.spelled_out(value)),
-                _ => None,
-            },
-            _ => None,
-        })
-    }
 }
 
 /// What the loops around one statement do to it.
 fn loop_changes(model: &Model, statement: usize, path: &[&Rc<Loop>]) -> Vec<String> {
     let depth = model.statements[statement].depth();
     let iterators = |level: &Loop| {
-        (0..depth).filter(|&dim| level.row[&statement].has(&Atom::Iter(dim))).collect::<Vec<_>>()
+        (0..depth).filter(|&dim| level.plane[&statement].has(&Atom::Iter(dim))).collect::<Vec<_>>()
     };
     let name =
         |level: &Loop| iterators(level).last().map(|&dim| model.counter_name(statement, dim));
@@ -144,9 +133,9 @@ fn loop_changes(model: &Model, statement: usize, path: &[&Rc<Loop>]) -> Vec<Stri
         .find_map(|level| if let Role::Run(kernel) = &level.role { Some(kernel) } else { None });
     let is_register_tile = |level: &Loop| {
         let side = |other: &&Rc<Loop>| {
-            other.row == level.row
+            other.plane == level.plane
                 && kernel.is_some_and(|kernel| match other.role {
-                    Role::Jam => level.tile == kernel.rows,
+                    Role::Jam => level.tile == kernel.height,
                     Role::Lanes => level.tile == kernel.width,
                     _ => false,
                 })
@@ -154,7 +143,7 @@ fn loop_changes(model: &Model, statement: usize, path: &[&Rc<Loop>]) -> Vec<Stri
         path.iter().any(side)
     };
     let is_front =
-        |level: &Loop| level.row[&statement].mentions(&|atom| matches!(atom, Atom::Floor(..)));
+        |level: &Loop| level.plane[&statement].mentions(&|atom| matches!(atom, Atom::Floor(..)));
 
     let mut changes = Vec::new();
     let order = names(&|level| level.tile == 1 && !is_front(level));
@@ -172,7 +161,7 @@ fn loop_changes(model: &Model, statement: usize, path: &[&Rc<Loop>]) -> Vec<Stri
         add(
             "jammed",
             names(&|level| matches!(level.role, Role::Jam)),
-            format!(" by {}", kernel.rows),
+            format!(" by {}", kernel.height),
         );
         add(
             "vectorized",
@@ -227,8 +216,8 @@ fn conditions(reasons: &[Reason]) -> Vec<String> {
 }
 
 impl Summary {
-    pub fn new(model: &Model, schedule: &Schedule, code: &Code, notes: &[String]) -> Self {
-        let paths = schedule.tree.paths();
+    pub fn new(model: &Model, plan: &Plan, code: &Code, notes: &[String]) -> Self {
+        let paths = plan.tree.paths();
         let deepest =
             (0..model.statements.len()).map(|own| model.source_depth(own)).max().unwrap_or(0);
         let (mut fused, mut distributed) = (false, false);
@@ -245,21 +234,21 @@ impl Summary {
                 .collect();
             let common = model.statements[*a].common_depth(&model.statements[*b]);
             let moving =
-                shared.iter().filter(|level| level.row[a].varies() && level.row[b].varies());
-            fused |= distinct(moving.map(|level| format!("{:?}", level.row[a]))).len() > common;
+                shared.iter().filter(|level| level.plane[a].varies() && level.plane[b].varies());
+            fused |= distinct(moving.map(|level| format!("{:?}", level.plane[a]))).len() > common;
             distributed |= shared.iter().filter(|level| level.tile == 1).count() < common;
         }
         let shape = [
             (distributed, "distributed the statements"),
             (fused, "fused loops"),
-            (!schedule.interiors.is_empty(), "split off the borders"),
+            (!plan.interiors.is_empty(), "split off the borders"),
         ]
         .into_iter()
         .filter(|(done, _)| *done)
         .map(|(_, words)| words.to_string());
         let busy = paths
             .iter()
-            .filter(|(own, _)| *own == schedule.busiest || model.source_depth(*own) == deepest);
+            .filter(|(own, _)| *own == plan.busiest || model.source_depth(*own) == deepest);
         let mut changes = distinct(
             shape
                 .chain(storage_changes(model))
@@ -276,7 +265,7 @@ impl Summary {
             checks: reasons.iter().map(Reason::to_string).collect(),
             heap_bytes: model.heap_bytes(code),
             unchecked: None,
-            gain: schedule.gain,
+            gain: plan.gain,
         }
     }
 }

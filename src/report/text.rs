@@ -1,6 +1,6 @@
 //! The model as text, in isl's notation with the user's names.
 
-use crate::deps::{conflicts, sources};
+use crate::deps::{Dependence, conflicts, sources};
 use crate::isl::{Dim, Id, Map, Set};
 use crate::model::{ArrayId, Mode, Model, Storage};
 use crate::refusal::Result;
@@ -38,13 +38,13 @@ fn identifiers<'n>(names: impl Iterator<Item = &'n String>) -> Vec<String> {
 }
 
 pub struct Notation<'a> {
-    pub model: &'a Model<'a>,
+    pub model: &'a Model,
     params: Vec<String>,
     pub arrays: Vec<String>,
 }
 
 impl<'a> Notation<'a> {
-    pub fn new(model: &'a Model<'a>) -> Self {
+    pub fn new(model: &'a Model) -> Self {
         let params = identifiers(model.params.iter().map(|param| &param.name));
         Self { model, params, arrays: identifiers(model.arrays.iter().map(|array| &array.name)) }
     }
@@ -178,4 +178,15 @@ pub fn model(model: &Model) -> Result<String> {
         .into_iter()
         .try_for_each(|array| notation.dependences(array, &mut out))?;
     Ok(out)
+}
+
+/// The dependences that the search keeps.
+pub fn dependences(model: &Model, dependences: &[Dependence]) -> Result<String> {
+    let notation = Notation::new(model);
+    let line = |each: &Dependence| {
+        let pairs = notation.map(&each.relation, each.from, &format!("S{}", each.to))?;
+        let kind = if each.commutes { "reduction" } else { "conflict" };
+        Ok(format!("  {kind} on {}: {pairs}\n", notation.arrays[each.array.index()]))
+    };
+    dependences.iter().map(line).collect()
 }

@@ -65,7 +65,8 @@ fn can_hold(model: &Model, scalar: ArrayId, store: usize) -> Result<bool> {
         uses.iter().any(|each| each.1.writes() && model.statements[each.0].depth() > depth);
     let certain = end.effects.len() == 1 && end.effects[0].when.is_none() && cell.pointer.is_none();
     let fits = matches!(model.arrays[cell.array].storage, Storage::Memory(_))
-        && cell.ty == model.nodes[uses[0].1.cell].ty;
+        && cell.ty == model.nodes[uses[0].1.cell].ty
+        && super::irregularity(model, &model.uses(cell.array)).is_none();
     if !(fits && certain && accumulates && depth > 0 && uses.iter().all(|each| inside(each.0))) {
         return Ok(false);
     }

@@ -104,14 +104,6 @@ pub fn surviving(model: &Model, uses: &[Use], write: &Use, depth: usize) -> Set 
         .fold(model.instances(write.0, &write.1), |left, gone| left.subtract(&gone).coalesce())
 }
 
-/// Whether anything after the nest can see the array.
-pub fn outlives_nest(model: &Model, array: ArrayId) -> bool {
-    match &model.arrays[array].storage {
-        Storage::Memory(memory) => !memory.dead,
-        _ => model.results.iter().any(|(_, cell)| model.nodes[*cell].array == array),
-    }
-}
-
 pub fn iterators(range: std::ops::Range<usize>) -> Vec<Poly> {
     range.map(Poly::iter).collect()
 }

@@ -3,9 +3,7 @@
 //! Every other access goes to the cell of the last certain write before it. So a conditional write
 //! updates that cell in place, and a read need not know whether it happened.
 
-use super::copies::{
-    Redirection, distinct_uses, iterators, new_buffer, outlives_nest, redirect, surviving,
-};
+use super::copies::{Redirection, distinct_uses, iterators, new_buffer, redirect, surviving};
 use super::{Use, irregularity};
 use crate::deps::{conflicts, sources};
 use crate::int::{Cond, Poly};
@@ -51,7 +49,7 @@ pub fn expand(model: &mut Model, array: ArrayId) -> Result<Option<String>> {
         let buffer = new_buffer(model, array, &statement.domain, false)?;
         buffers[position] = Some(buffer);
         let domain = surviving(model, &uses, write, 0);
-        if outlives_nest(model, array) && !domain.is_empty()? {
+        if model.outlives_nest(array) && !domain.is_empty()? {
             let value = model.nodes.read(Cell::owned(
                 buffer,
                 iterators(0..statement.depth()),

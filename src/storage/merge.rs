@@ -1,9 +1,8 @@
 //! Neighbouring statements that gain nothing from being scheduled apart become one.
 
-use crate::deps::reduction;
 use crate::int::Atom;
 use crate::isl::spend;
-use crate::model::{Model, Statement, Storage};
+use crate::model::{Model, Statement, Storage, reduction};
 use crate::refusal::Result;
 use std::collections::BTreeSet;
 

@@ -7,18 +7,23 @@ mod maximal;
 mod merge;
 mod privatize;
 
-pub use contract::{Folding, contract, folding};
+pub use contract::contract;
 
 use crate::deps::conflicts;
 use crate::isl::{Set, spend};
-use crate::model::{Access, ArrayId, Mode, Model, Storage};
+use crate::model::{ArrayId, Mode, Model, Storage, Use};
 use crate::options::Expand;
 use crate::refusal::{Result, at_most};
 
-type Use = (usize, Access);
+/// The model without the false dependences that `expand` asks to remove, and why an array was not
+/// expanded.
+pub fn rewrite(model: &Model, expand: Expand) -> Result<(Model, Vec<String>)> {
+    let mut program = model.clone();
+    let notes = remove_false_dependences(&mut program, expand)?;
+    Ok((program, notes))
+}
 
-/// Removes the false dependences that `expand` asks to. Returns why an array was not expanded.
-pub fn prepare(model: &mut Model, expand: Expand) -> Result<Vec<String>> {
+fn remove_false_dependences(model: &mut Model, expand: Expand) -> Result<Vec<String>> {
     at_most(4 * crate::limits::STATEMENTS, model.statements.len(), "stores")?;
     accumulators::keep_last_values(model)?;
     merge::mark_locals(model)?;

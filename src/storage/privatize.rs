@@ -3,7 +3,7 @@
 //! The schedule is then free of the false dependences, and contraction takes back what it does
 //! not need.
 
-use super::copies::{distinct_uses, iterators, new_buffer, outlives_nest, redirect, surviving};
+use super::copies::{distinct_uses, iterators, new_buffer, redirect, surviving};
 use super::{Use, irregularity, preceded};
 use crate::int::{Atom, Cond, Poly, function};
 use crate::isl::Set;
@@ -131,7 +131,7 @@ fn expand(model: &mut Model, array: ArrayId, uses: &[Use], loops: Range<usize>) 
         .uses(array)
         .iter()
         .any(|each| !each.1.writes() && uses.iter().all(|own| own.0 != each.0));
-    let live = outlives_nest(model, array) || read_elsewhere || (reads_original && loops.start > 0);
+    let live = model.outlives_nest(array) || read_elsewhere || (reads_original && loops.start > 0);
     let copy_back = if live { copy_back(model, uses, loops, &copy)? } else { None };
     let redirection = |(each, (condition, _)): (&Use, (Cond, Set))| {
         let original = model.nodes[each.1.cell].clone();

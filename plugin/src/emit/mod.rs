@@ -15,7 +15,7 @@ mod threads;
 use crate::lift::{FINISHED, Lifted};
 use crate::llvm::{Block, Builder, Opcode, Value};
 pub use draft::Draft;
-use orthant_core::driver::Plan;
+use orthant_core::driver::Replacement;
 use orthant_core::ir::{BlockId, Kind, LoopId, ValueId};
 use orthant_core::lower::{Rvalue, Step};
 use orthant_core::options::Options;
@@ -32,7 +32,7 @@ const INFERRED: [&str; 5] = ["memory", "nofree", "nosync", "norecurse", "specula
 /// A copy of the function with the new code in it, verified.
 pub fn draft<'a>(
     lifted: &'a Lifted<'a>,
-    plans: &[&Plan],
+    plans: &[&Replacement],
     target: &Target,
     options: &Options,
     outlines: bool,
@@ -48,7 +48,13 @@ pub fn draft<'a>(
     }
 }
 
-fn write(draft: &Draft, plans: &[&Plan], target: &Target, options: &Options, outlines: bool) {
+fn write(
+    draft: &Draft,
+    plans: &[&Replacement],
+    target: &Target,
+    options: &Options,
+    outlines: bool,
+) {
     let (function, core) = (draft.function, &draft.lifted.function);
     let labels: Vec<_> =
         plans.iter().map(|plan| draft.lifted.label(plan.region.nests[0])).collect();
@@ -114,7 +120,7 @@ fn write(draft: &Draft, plans: &[&Plan], target: &Target, options: &Options, out
     }
 }
 
-fn exiting_blocks(draft: &Draft, plan: &Plan) -> Vec<Block> {
+fn exiting_blocks(draft: &Draft, plan: &Replacement) -> Vec<Block> {
     plan.region.exiting.iter().map(|&block| draft.block(block)).collect()
 }
 
@@ -122,7 +128,7 @@ fn exiting_blocks(draft: &Draft, plan: &Plan) -> Vec<Block> {
 /// Returns the other values that are used after the region, each with its counterpart.
 fn join(
     draft: &Draft,
-    plan: &Plan,
+    plan: &Replacement,
     results: Vec<(ValueId, Value)>,
     end: Block,
     exit: Block,
@@ -153,7 +159,7 @@ fn open_exit(emitter: &Emitter, exit: Block) -> Block {
 }
 
 /// A counter for each loop around a region whose iteration the new code needs.
-fn count_iterations(draft: &Draft, plans: &[&Plan]) -> BTreeMap<LoopId, Value> {
+fn count_iterations(draft: &Draft, plans: &[&Replacement]) -> BTreeMap<LoopId, Value> {
     let mut needed = BTreeSet::new();
     for plan in plans {
         plan.walk(&mut |step| {
@@ -186,7 +192,7 @@ fn count_iterations(draft: &Draft, plans: &[&Plan]) -> BTreeMap<LoopId, Value> {
 }
 
 /// Two new blocks in front of the region: an empty one for the guard, and the way into the original.
-fn open_entry(draft: &Draft, plan: &Plan) -> (Block, Block) {
+fn open_entry(draft: &Draft, plan: &Replacement) -> (Block, Block) {
     let first = &draft.lifted.function.loops[plan.region.nests[0]];
     let header = draft.block(first.header);
     let mut entering = header.predecessors();
@@ -196,7 +202,7 @@ fn open_entry(draft: &Draft, plan: &Plan) -> (Block, Block) {
 }
 
 /// Where the region's exit leads, now that there may be a guard in front of its target.
-fn current_target(draft: &Draft, plan: &Plan) -> Block {
+fn current_target(draft: &Draft, plan: &Replacement) -> Block {
     let from = plan.region.exiting[0];
     let position = draft.lifted.function.blocks[from]
         .successors

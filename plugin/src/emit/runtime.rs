@@ -2,10 +2,28 @@
 
 use super::steps::Emitter;
 use crate::library::{DPRINTF, FREE, MALLOC, Routine, WRITE, errno_locator};
-use crate::llvm::{Opcode, Predicate, Value};
+use crate::llvm::{Builder, Opcode, Predicate, Value};
 use orthant_core::lower::{Rvalue, Step};
 
 const STANDARD_ERROR: i128 = 2;
+
+/// False for NaN and for -0. A comparison of vectors would raise an exception for a quiet NaN, so
+/// the usual types are compared by their bits.
+fn is_below_zero(builder: &Builder, real: Value) -> Value {
+    let lanes = real.ty().lanes();
+    let (bits, infinity) = match real.ty().store_bytes(builder.function) / u64::from(lanes) {
+        4 => (32, f32::INFINITY.to_bits().into()),
+        8 => (64, f64::INFINITY.to_bits().into()),
+        _ => return builder.is_below_zero(real),
+    };
+    let ty = builder.int(bits).with_lanes(lanes);
+    let past_zero = builder.binary(
+        Opcode::LLVMSub,
+        builder.cast(Opcode::LLVMBitCast, real, ty),
+        ty.constant((1 << (bits - 1)) + 1),
+    );
+    builder.compare(Predicate::LLVMIntULT, past_zero, ty.constant(infinity))
+}
 
 impl Emitter<'_> {
     /// The program does not see what the call does to errno.
@@ -124,13 +142,12 @@ impl Emitter<'_> {
         };
         let ty = builder.int(bits).with_lanes(lanes);
         let flags = *self.negative_roots.entry((bits, lanes)).or_insert_with(|| {
-            let (flags, early) =
-                (builder.variable(ty, None), crate::llvm::Builder::new(builder.function));
+            let (flags, early) = (builder.variable(ty, None), Builder::new(builder.function));
             early.move_before(self.roots_start.expect("the roots are watched"));
             early.store(ty.zero(), flags, None);
             flags
         });
-        let negative = builder.resize(builder.freeze(builder.is_below_zero(operand)), ty, true);
+        let negative = builder.resize(builder.freeze(is_below_zero(builder, operand)), ty, true);
         builder.store(
             builder.binary(Opcode::LLVMOr, builder.load(ty, flags, None), negative),
             flags,

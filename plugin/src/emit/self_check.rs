@@ -5,9 +5,8 @@
 
 use super::steps::Emitter;
 use crate::llvm::{Block, Builder, Opcode, Predicate, Type, Value};
-use orthant_core::int::Poly;
+use orthant_core::int::{Ast, Poly};
 use orthant_core::ir;
-use orthant_core::isl::Ast;
 use orthant_core::lower::{LoopKind, Scan, SelfCheck};
 
 /// What the comparison behind the original needs from the guard and the new loops. They do not

@@ -7,7 +7,7 @@ use super::self_check::Handover;
 use crate::library::MAX_THREADS;
 use crate::lift::FINISHED;
 use crate::llvm::{Block, Builder, Metadata, Opcode, Predicate, Type, Value};
-use orthant_core::driver::Plan;
+use orthant_core::driver::Replacement;
 use orthant_core::int::Poly;
 use orthant_core::ir::{self, LoopId};
 use orthant_core::lower::{LoopKind, Register, Rvalue, Shape, Step, Temp};
@@ -20,7 +20,7 @@ use std::collections::{BTreeMap, HashMap};
 /// What all the functions that make up one new nest share.
 pub struct Nest<'a> {
     pub draft: &'a Draft<'a>,
-    pub plan: &'a Plan,
+    pub plan: &'a Replacement,
     pub target: &'a Target,
     pub options: &'a Options,
     pub fallback: Block,
@@ -64,7 +64,7 @@ pub struct Emitter<'a> {
 impl<'a> Nest<'a> {
     pub fn new(
         draft: &'a Draft<'a>,
-        plan: &'a Plan,
+        plan: &'a Replacement,
         iterations: &'a BTreeMap<LoopId, Value>,
         fallback: Block,
         label: String,
@@ -109,8 +109,13 @@ impl<'a> Emitter<'a> {
     /// The guard, from the block `guard` on, and the new loops.
     pub fn versions(&mut self, guard: Block, outlines: bool) -> Ending {
         let (nest, code, check) = (self.nest, &self.nest.plan.code, &self.nest.plan.self_check);
-        self.builder.move_before(nest.fallback.terminator());
+        let header = nest.fallback.successors()[0];
+        let onward = header.split_edges(&[nest.fallback], "orthant.original");
+        nest.fallback.terminator().erase();
+        self.builder.move_to_end(nest.fallback);
+        self.locate_at_nest();
         self.announce(Version::Original);
+        self.builder.jump(onward);
         guard.terminator().erase();
         self.builder.move_to_end(guard);
         self.locate_at_nest();
@@ -141,7 +146,12 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn locate_at_nest(&self) {
-        self.builder.locate(self.nest.fallback.successors()[0].terminator());
+        self.builder.locate(
+            self.nest
+                .draft
+                .block(self.nest.plan.region.entry(&self.nest.draft.lifted.function))
+                .terminator(),
+        );
     }
 
     fn announce(&self, version: Version) {
@@ -427,6 +437,11 @@ impl<'a> Emitter<'a> {
             ),
             Rvalue::RowAddress(table, offset) => self.row_address(*table, offset),
             Rvalue::Between(first, last, lanes) => self.between([first, last], *lanes),
+            Rvalue::Fence(temp) => builder.intrinsic(
+                "llvm.arithmetic.fence",
+                &[self.temps[temp].ty()],
+                &[self.temps[temp]],
+            ),
             Rvalue::NotANumber(ty) => self.ty(Shape { ty: *ty, lanes: 1 }).real(f64::NAN),
             Rvalue::Get(register) => {
                 let slot = self.register(*register);

@@ -3,6 +3,7 @@
 use super::Lifted;
 use crate::llvm::{Facts, Opcode, Predicate, TypeKind, Value};
 use orthant_core::ir::{Arithmetic, Comparison, IntOp, Kind, Op, Type};
+use orthant_core::refusal::Cause;
 
 fn comparison(predicate: Predicate) -> Comparison {
     use Predicate::*;
@@ -130,7 +131,7 @@ impl Lifted<'_> {
     pub(super) fn classify(&self, instruction: Value) -> Kind {
         let (opcode, facts) =
             (instruction.opcode().expect("an instruction"), self.unit.facts(instruction));
-        let unsupported = |message: &str| Kind::Unsupported(message.into());
+        let unsupported = Kind::Unsupported;
         let odd = |value: &Value| self.lift_type(value.ty()).bytes() == 0;
         let is_call = opcode == Opcode::LLVMCall;
         let name = is_call.then(|| intrinsic(instruction)).flatten();
@@ -140,12 +141,8 @@ impl Lifted<'_> {
                 && instruction.callee().is_some_and(|callee| names.contains(&&*callee.name()))
         };
         match (opcode, name.as_deref()) {
-            _ if facts.volatile => {
-                unsupported("a volatile access has to stay in its place; move it out of the nest")
-            }
-            _ if facts.atomic => {
-                unsupported("an atomic access has to stay in its place; move it out of the nest")
-            }
+            _ if facts.volatile => unsupported(Cause::Volatile),
+            _ if facts.atomic => unsupported(Cause::Atomic),
             (_, Some("lifetime" | "assume" | "dbg" | "prefetch" | "donothing" | "pseudoprobe")) => {
                 Kind::Marker
             }
@@ -164,7 +161,7 @@ impl Lifted<'_> {
             _ if instruction.operands().iter().any(odd)
                 || (odd(&instruction) && !is_call && opcode != Opcode::LLVMStore) =>
             {
-                unsupported("a value has no fixed size, or lies in another address space")
+                unsupported(Cause::UnusualType)
             }
             (Opcode::LLVMLoad, _) => Kind::Load { align: instruction.alignment() },
             (Opcode::LLVMStore, _) => Kind::Store { align: instruction.alignment() },
@@ -181,7 +178,7 @@ impl Lifted<'_> {
                 self.pure(instruction, opcode, &facts)
             }
             _ if is_call => self.impure_call(instruction, &facts),
-            _ => unsupported("an instruction has side effects that cannot be modelled"),
+            _ => unsupported(Cause::SideEffect),
         }
     }
 
@@ -190,18 +187,13 @@ impl Lifted<'_> {
         if let Some(name) = intrinsic(instruction)
             .filter(|name| op == Op::Other && !depends_on_operands_alone(name, instruction, facts))
         {
-            return Kind::Unsupported(format!(
-                "'{name}' may depend on the frame that it is called in; move it out of the nest"
-            ));
+            return Kind::Unsupported(Cause::FrameDependent(name.to_string()));
         } else if is_extreme(instruction)
             && !facts.ignores_zero_sign
             && self.has_open_sign(instruction)
         {
             if self.is_reordered_by_host(instruction) {
-                return Kind::Unsupported(
-                    "a running fmin or fmax may end on either zero; compile with -fno-signed-zeros"
-                        .into(),
-                );
+                return Kind::Unsupported(Cause::EitherZero);
             }
             op = Op::FloatExtreme;
         }
@@ -234,10 +226,7 @@ impl Lifted<'_> {
 
     fn impure_call(&self, call: Value, facts: &Facts) -> Kind {
         let Some(name) = call.callee().map(Value::name) else {
-            return Kind::Unsupported(
-                "an indirect call or inline assembly may do anything; move it out of the nest"
-                    .into(),
-            );
+            return Kind::Unsupported(Cause::IndirectCall);
         };
         let is_real = |value: &Value| matches!(self.lift_type(value.ty()), Type::Float { .. });
         let operands = call.operands();
@@ -256,8 +245,6 @@ impl Lifted<'_> {
             (false, false) => "may not return",
         };
         let name = super::function_name(&name);
-        Kind::Unsupported(format!(
-            "the call to '{name}' {effect}; move it out of the nest, let it be inlined, or mark it const"
-        ))
+        Kind::Unsupported(Cause::Call(name.to_string(), effect))
     }
 }

@@ -37,7 +37,7 @@ static ON_LOAD: extern "C" fn() = on_load;
 extern "C" fn on_load() {
     settings::start_logging();
     unsafe { shim::orthant_set_hooks(Hooks { validate, run, set_option }) };
-    unsafe { shim::orthant_meter_arithmetic(orthant_core::isl::meter_arithmetic) };
+
     for option in DECLARATIONS {
         let flag: &str = format!("orthant-{}", option.name).leak();
         unsafe {

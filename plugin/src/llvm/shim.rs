@@ -174,7 +174,7 @@ type Block = LLVMBasicBlockRef;
 unsafe extern "C" {
     pub fn orthant_register_passes(builder: *mut c_void);
     pub fn orthant_set_hooks(hooks: Hooks);
-    pub fn orthant_meter_arithmetic(meter: extern "C" fn(numbers: usize));
+
     pub fn orthant_declare_option(flag: Text<'static>, name: Text<'static>, help: Text<'static>);
 
     pub fn orthant_loop_depth(unit: Unit) -> u32;

@@ -333,13 +333,15 @@ impl Value {
     }
 
     /// Whether it is a constant that may be the address of a variable which can change, or which
-    /// each thread has for itself.
+    /// each thread has for itself, or that of a label.
     pub fn names_variable(self) -> bool {
         unsafe {
             match some(LLVMIsAGlobalVariable(self.0)) {
                 Some(_) => LLVMIsGlobalConstant(self.0) == 0 || LLVMIsThreadLocal(self.0) != 0,
                 None => {
-                    !(LLVMIsAConstantExpr(self.0).is_null() && LLVMIsAGlobalAlias(self.0).is_null())
+                    !(LLVMIsAConstantExpr(self.0).is_null()
+                        && LLVMIsAGlobalAlias(self.0).is_null()
+                        && LLVMIsABlockAddress(self.0).is_null())
                 }
             }
         }

@@ -1,8 +1,8 @@
-//! The files of the options `export` and `report`. One that cannot be written is a warning.
+//! The files of the options `export`, `dump` and `report`. One that cannot be written is a warning.
 
 use super::remarks::Remark;
 use crate::lift::{Lifted, function_name};
-use orthant_core::driver::Outcome;
+
 use orthant_core::report::page::{self, Section};
 use std::collections::BTreeSet;
 use std::fs;
@@ -27,15 +27,24 @@ fn write(lifted: &Lifted, folder: &Path, name: &str, fill: impl FnOnce(&Path) ->
     }
 }
 
-pub fn export(lifted: &Lifted, outcomes: &[Outcome], folder: &Path) {
+/// A file for each nest that has a text.
+pub fn per_nest<'t>(
+    lifted: &Lifted,
+    texts: impl Iterator<Item = &'t Option<String>>,
+    folder: &Path,
+    extension: &str,
+) {
     let (source, function) = (lifted.unit.function.source_file(), &lifted.function.name);
     // Tells apart files of one name in different folders, and names that were cut short.
     let hash = crc32fast::hash(format!("{source}\0{function}").as_bytes());
-    for (index, outcome) in outcomes.iter().enumerate() {
-        if let Some(json) = &outcome.descriptions.json {
-            let name =
-                format!("{}.{}.{index}.{hash:08x}.json", stem(source.as_ref()), safe(function));
-            write(lifted, folder, &name, |path| fs::write(path, json));
+    for (index, text) in texts.enumerate() {
+        if let Some(text) = text {
+            let name = format!(
+                "{}.{}.{index}.{hash:08x}.{extension}",
+                stem(source.as_ref()),
+                safe(function)
+            );
+            write(lifted, folder, &name, |path| fs::write(path, text));
         }
     }
 }

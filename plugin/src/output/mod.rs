@@ -15,12 +15,20 @@ pub fn report(lifted: &Lifted, outcomes: &[Outcome], options: &Options, prints: 
     // The tests set this, so that none of them passes over a fault.
     if std::env::var_os("ORTHANT_FAULTS_ARE_FATAL").is_some() {
         let refusals = outcomes.iter().filter_map(|outcome| outcome.result.as_ref().err());
-        for fault in refusals.filter(|refusal| refusal.kind == Kind::Internal) {
-            lifted.unit.fail(&format!("orthant: {}: {}", lifted.function.name, fault.message));
+        for fault in refusals.filter(|refusal| refusal.kind() == Kind::Internal) {
+            lifted.unit.fail(&format!("orthant: {}: {}", lifted.function.name, fault.cause));
         }
     }
     if let Some(folder) = &options.export {
-        files::export(lifted, outcomes, folder);
+        files::per_nest(
+            lifted,
+            outcomes.iter().map(|each| &each.descriptions.json),
+            folder,
+            "json",
+        );
+    }
+    if let Some(folder) = &options.dump {
+        files::per_nest(lifted, outcomes.iter().map(|each| &each.descriptions.case), folder, "ron");
     }
     if let Some(folder) = &options.report {
         files::extend_page(lifted, &remarks, folder);

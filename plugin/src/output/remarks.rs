@@ -3,7 +3,7 @@
 use crate::lift::{Lifted, is_in_library};
 use crate::llvm::Place;
 use orthant_core::driver::Outcome;
-use orthant_core::ir::LoopId;
+use orthant_core::ir::{LoopId, ValueId};
 use orthant_core::refusal::Kind;
 use orthant_core::report::Summary;
 use std::cmp::Reverse;
@@ -55,18 +55,21 @@ impl<'a> Remark<'a> {
         let (name, (shown, details)) = match &outcome.result {
             Ok(plan) => ("Optimized", success(&plan.summary)),
             Err(refusal) => {
-                let name = match refusal.kind {
+                let name = match refusal.kind() {
                     Kind::Unsupported => "Unsupported",
                     Kind::Limit | Kind::Budget => "Limit",
                     Kind::NoGain => "NoGain",
                     Kind::Internal => "InternalError",
                 };
-                let shown = vec![("", "left as is: ".into()), ("Reason", refusal.message.clone())];
+                let shown =
+                    vec![("", "left as is: ".into()), ("Reason", refusal.cause.to_string())];
                 (name, (shown, Vec::new()))
             }
         };
-        let (nest, culprit) =
-            (outcome.nests[0], outcome.result.as_ref().err().and_then(|refusal| refusal.at));
+        let (nest, culprit) = (
+            outcome.nests[0],
+            outcome.result.as_ref().err().and_then(|refusal| refusal.at).map(ValueId::new),
+        );
         let place = culprit.and_then(|value| lifted.value_place(value)).or(lifted.loop_place(nest));
         Self { outcome, nest, name, place, shown, details }
     }
@@ -122,7 +125,7 @@ pub fn of<'a>(lifted: &Lifted, outcomes: &'a [Outcome]) -> Vec<Remark<'a>> {
         let is_first = start.is_none_or(|start| spoken.insert(position(start)));
         match &outcome.result {
             // A fault of ours is never passed over.
-            Err(refusal) if refusal.kind == Kind::Internal => true,
+            Err(refusal) if refusal.kind() == Kind::Internal => true,
             // The user can do nothing about a library's loops, and has heard about the outer one.
             Err(_) if start.is_some_and(is_in_library) => false,
             Err(_) if function.loops[*nest].parent.is_some_and(is_refused) => false,

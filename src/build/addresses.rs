@@ -1,0 +1,128 @@
+//! From pointers to a base and an offset.
+
+use super::delinearize::is_linear;
+use super::survey::{Address, Side, Sweep};
+use super::walker::Walker;
+use crate::int::{Interval, Poly, gcd};
+use crate::ir::{Expr, ExprKind, Host, Kind, SiteId, Type, ValueId};
+use crate::isl::Set;
+use crate::refusal;
+use crate::refusal::{Cause, Result};
+
+impl Walker<'_> {
+    pub fn locate_accesses(&mut self, site: SiteId) -> Result<()> {
+        for &access in
+            self.graph.values(site).iter().filter(|&&value| self.function.pointer(value).is_some())
+        {
+            let kind = &self.function.values[access].kind;
+            for source in [false, true]
+                .into_iter()
+                .filter(|&source| !source || matches!(kind, Kind::Copy { .. }))
+            {
+                let address = self.locate(self.pointer_of((access, source)), site)?;
+                self.addresses
+                    .insert((access, source), address.map_err(|refusal| refusal.at(access)));
+            }
+            if matches!(kind, Kind::Fill | Kind::Copy { .. }) {
+                let unknown = |_| Cause::SweepOnData.at(access);
+                let sweep = self.attempt(|walker| walker.sweep(access, site))?.map_err(unknown)?;
+                self.sweeps.insert(access, sweep);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn locate(&mut self, pointer: ValueId, site: SiteId) -> Result<Result<Address>> {
+        let evolution = self.evolution(pointer, site);
+        // A fixed row, as in `A[0][j]`, would overlap the others if it were an array of its own.
+        if evolution.base().is_some_and(|base| self.is_row(base))
+            && let Ok(address) = self.attempt(|walker| walker.locate_in_row(&evolution, site))?
+        {
+            return Ok(Ok(address));
+        }
+        let affine = self.attempt(|walker| {
+            let address = walker.integer_of(&evolution, site)?.poly;
+            let base = walker
+                .integer_of(
+                    &Expr::new(
+                        Type::Pointer,
+                        ExprKind::Value(evolution.base().ok_or(Cause::NotAffine)?),
+                    ),
+                    site,
+                )?
+                .poly;
+            let base =
+                base.filter(|monomial| monomial.iter().any(|atom| walker.model.is_address(atom)));
+            let offset = walker.model.without_addresses(&(address - &base));
+            let plain = base.as_atom().is_some()
+                && is_linear(&offset)
+                && !offset.mentions(&|atom| walker.model.is_address(atom));
+            if plain {
+                Ok(Address { base, offset: Some(offset), entry: None })
+            } else {
+                Err(Cause::NotAffine.into())
+            }
+        })?;
+        if affine.is_ok() {
+            return Ok(affine);
+        }
+        self.attempt(|walker| match evolution.base() {
+            Some(base) if walker.is_invariant(base) => {
+                let base = walker.opaque(&Expr::new(Type::Pointer, ExprKind::Value(base)))?.poly;
+                Ok(Address { base, offset: None, entry: None })
+            }
+            _ => walker.locate_in_row(&evolution, site).map_err(|cause| match cause.kind() {
+                refusal::Kind::Unsupported => Cause::MovingPointer.into(),
+                _ => cause,
+            }),
+        })
+    }
+
+    /// Gives a fill or a copy an iterator, with the element type of its neighbours if that fits.
+    fn sweep(&mut self, access: ValueId, site: SiteId) -> Result<Sweep> {
+        let length = self.integer(self.function.values[access].operands[2], site)?;
+        let length = self.value(&length, false, site);
+        let length = self.model.linearized(&length);
+        let sides: Vec<Side> =
+            self.addresses.range((access, false)..=(access, true)).map(|(side, _)| *side).collect();
+        let mut unit = gcd(8, length.content());
+        for side in &sides {
+            unit =
+                gcd(unit, self.addresses[side].clone()?.offset.ok_or(Cause::NotAffine)?.content());
+        }
+        let neighbours =
+            self.graph.ids().flat_map(|site| self.graph.values(site)).copied().filter(|&other| {
+                matches!(self.function.values[other].kind, Kind::Load { .. } | Kind::Store { .. })
+                    && sides.iter().any(|&side| {
+                        self.base_of(other) == self.evolution(self.pointer_of(side), site).base()
+                    })
+            });
+        let fits = |ty: &Type| ty.packs_into_vectors() && unit % ty.bytes() == 0;
+        let element = neighbours
+            .map(|other| self.type_of_access(other))
+            .find(fits)
+            .unwrap_or(Type::Int(8 * unit as u32));
+        for side in sides {
+            if let Some(Ok(Address { offset: Some(offset), .. })) = self.addresses.get_mut(&side) {
+                *offset = offset.clone() + Poly::iter(self.graph.depth(site)) * element.bytes();
+            }
+        }
+        if length.is_affine() {
+            Ok(Sweep { count: length.floor(element.bytes()), element })
+        } else {
+            Err(Cause::NotAffine.into())
+        }
+    }
+
+    /// The addresses that `write` covers in `domain`, if they are known.
+    pub fn bytes_written(&mut self, write: ValueId, domain: &Set) -> Result<Option<Interval>> {
+        let Some(Ok(Address { base, offset: Some(offset), entry: None })) =
+            self.addresses.get(&(write, false)).cloned()
+        else {
+            return Ok(None);
+        };
+        let range =
+            Interval::of(&(base + offset), &self.bounding_box(&self.swept(write, domain)?)?);
+        Ok(Some(Interval { high: range.high + (self.type_of_access(write).bytes() - 1), ..range }))
+    }
+}

@@ -1,0 +1,101 @@
+//! A statement at its place in a loop tree: how its iterators move along each loop, and how far.
+
+use super::compute::{Axes, Axis};
+use super::profile::Profile;
+use super::real::Real;
+use crate::plan::{Loop, Role, Vector, directions, linear};
+use std::rc::Rc;
+
+pub struct Placed<'a> {
+    pub statement: usize,
+    pub(super) profile: &'a Profile,
+    pub path: Vec<&'a Rc<Loop>>,
+    /// Per loop, the step of the iterators; zero for a loop over tiles.
+    pub directions: Vec<Vector>,
+    /// Per loop and level, how many values its plane takes at most within the loop at that level.
+    spans: Vec<Vec<f64>>,
+    /// Per level, how many values each iterator takes within one run of the loop there.
+    extents: Vec<Vec<Real>>,
+}
+
+impl<'a> Placed<'a> {
+    pub fn new(statement: usize, profile: &'a Profile, path: Vec<&'a Rc<Loop>>) -> Self {
+        let depth = profile.extents.len();
+        let planes: Vec<_> =
+            path.iter().map(|level| linear(&level.plane[&statement], depth)).collect();
+        let plain: Vec<_> = path
+            .iter()
+            .zip(&planes)
+            .map(|(level, plane)| if level.tile == 1 { plane.clone() } else { vec![0; depth] })
+            .collect();
+        let directions = directions(&plain, depth).unwrap_or(plain);
+        let span = |own: usize, level: usize| {
+            let outer = (0..level).filter(|&outer| planes[outer] == planes[own]);
+            outer.map(|outer| path[outer].tile as f64).fold(f64::INFINITY, f64::min)
+        };
+        let spans: Vec<Vec<_>> = (0..path.len())
+            .map(|own| (0..=path.len()).map(|level| span(own, level)).collect())
+            .collect();
+        let extent = |level: usize, dim: usize| {
+            let moving = (0..path.len()).filter(|&own| directions[own][dim] != 0);
+            let reach =
+                moving.map(|own| directions[own][dim].abs() as f64 * (spans[own][level] - 1.0));
+            profile.extents[dim].min(1.0 + reach.sum::<f64>())
+        };
+        let extents = (0..=path.len())
+            .map(|level| (0..depth).map(|dim| extent(level, dim)).collect())
+            .collect();
+        Self { statement, profile, spans, extents, path, directions }
+    }
+
+    /// How many values each iterator takes within one run of the loop at `level`.
+    pub(super) fn extents(&self, level: usize) -> &[Real] {
+        &self.extents[level.min(self.path.len())]
+    }
+
+    /// How often the loop at `level` is entered.
+    pub(super) fn entries(&self, level: usize) -> Real {
+        self.profile.extents.iter().zip(self.extents(level)).map(|(&all, &own)| all / own).product()
+    }
+
+    /// The plain loop at `own`, as it runs within the loop at `level`.
+    pub(super) fn axis(&self, own: usize, level: usize) -> Axis {
+        let steps =
+            self.directions[own].iter().zip(&self.profile.extents).filter(|(step, _)| **step != 0);
+        let whole = steps.map(|(step, &extent)| extent / step.abs() as f64).reduce(Real::min);
+        let whole = whole.unwrap_or(1.0.into()).max(1.0);
+        Axis {
+            step: self.directions[own].clone(),
+            length: whole.min(self.spans[own][level]),
+            whole,
+        }
+    }
+
+    /// The loops of the register tile that starts at the loop `run`.
+    pub fn axes(&self, run: usize) -> Axes {
+        // The lengths within a cache tile: the loops over register tiles come right before `run`.
+        let axis = |wanted: fn(&Role) -> bool| match self
+            .path
+            .iter()
+            .position(|level| wanted(&level.role))
+        {
+            Some(own) => {
+                let tiles =
+                    (0..=run).rev().find(|&level| self.path[level].plane == self.path[own].plane);
+                self.axis(own, tiles.unwrap_or(run))
+            }
+            None => Axis {
+                step: vec![0; self.profile.extents.len()],
+                length: 1.0.into(),
+                whole: 1.0.into(),
+            },
+        };
+        let (jam, lanes) =
+            (axis(|role| matches!(role, Role::Jam)), axis(|role| matches!(role, Role::Lanes)));
+        Axes {
+            run: if self.path[run].tile > 1 { lanes.clone() } else { self.axis(run, run) },
+            jam,
+            lanes,
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Runs the core on a stored model, without a host compiler.
+//!
+//! The option `dump` writes a *case* for each nest. The format is RON, with polynomials as they are
+//! printed and sets in isl's notation. It serves bug reports and tests, and may change in any release.
+
+use crate::deps::dependences;
+use crate::isl::Context;
+use crate::model::Model;
+use crate::options::Options;
+use crate::plan::{Plan, outline};
+use crate::refusal::{Refusal, Result, contain};
+use crate::target::Target;
+use crate::verify::Verifier;
+use crate::{driver, report, search};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+/// All that the core needs to plan one nest.
+#[derive(Serialize, Deserialize)]
+pub struct Case {
+    /// As `ORTHANT_OPTIONS` takes them.
+    pub options: String,
+    pub target: Target,
+    pub model: Model,
+}
+
+/// What to show of a case.
+#[derive(Clone, Copy, Debug)]
+pub enum Stage {
+    /// The model after the changes of storage, for people.
+    Storage,
+    Dependences,
+    /// Each plan on a line, with its estimated gain.
+    Search,
+    /// The plans as stored text.
+    Plans,
+    /// The guard and the new loops.
+    Steps,
+}
+
+impl Stage {
+    pub const ALL: [(&str, Stage); 5] = [
+        ("storage", Stage::Storage),
+        ("dependences", Stage::Dependences),
+        ("search", Stage::Search),
+        ("plans", Stage::Plans),
+        ("steps", Stage::Steps),
+    ];
+}
+
+pub fn print(value: &impl Serialize) -> Result<String> {
+    let style = ron::ser::PrettyConfig::new().depth_limit(3).indentor("  ");
+    ron::ser::to_string_pretty(value, style).map(|text| text + "\n").map_err(Refusal::internal)
+}
+
+/// Needs an isl context.
+pub fn parse<T: DeserializeOwned>(text: &str) -> std::result::Result<T, String> {
+    ron::Options::default()
+        .without_recursion_limit()
+        .from_str(text)
+        .map_err(|error| error.to_string())
+}
+
+/// Calls `work` on the case in `text`, and gives a refusal as its words.
+fn with_case(
+    text: &str,
+    work: impl FnOnce(&Case, &Options, &Context) -> Result<String>,
+) -> std::result::Result<String, String> {
+    let context = Context::new(u64::MAX);
+    let (case, mut options) = (parse::<Case>(text)?, Options::default());
+    options.parse(&case.options)?;
+    context.allow(options.budget);
+    contain(|| work(&case, &options, &context)).map_err(|refusal| refusal.cause.to_string())
+}
+
+pub fn show(case: &str, stage: Stage) -> std::result::Result<String, String> {
+    with_case(case, |Case { model, target, .. }, options, context| {
+        let program = || search::Problem::new(model, options).map(|problem| problem.program);
+        let planned = || driver::plan(model, target, options, context, &|_| {});
+        match stage {
+            Stage::Storage => report::text::model(&program()?),
+            Stage::Dependences => {
+                report::text::dependences(&program()?, &dependences(&program()?)?)
+            }
+            Stage::Search => {
+                let line = |plan: &Plan| {
+                    format!("{:.1}x {}\n", plan.gain, outline(&plan.program, &plan.tree))
+                };
+                Ok(planned()?.plans.iter().map(line).collect())
+            }
+            Stage::Plans => print(&planned()?.plans),
+            Stage::Steps => Ok(planned()?.code.to_string()),
+        }
+    })
+}
+
+/// Holds stored plans against the model of a case.
+pub fn verify(case: &str, plans: &str) -> std::result::Result<String, String> {
+    with_case(case, |case, _, _| {
+        let plans: Vec<Plan> = parse(plans).map_err(Refusal::internal)?;
+        let mut verifier = Verifier::new(&case.model);
+        plans.iter().try_for_each(|plan| verifier.verify(plan))?;
+        Ok(format!("{} verified\n", plans.len()))
+    })
+}
