@@ -4,15 +4,16 @@ use super::delinearize::is_linear;
 use super::survey::{Address, Side, Sweep};
 use super::walker::Walker;
 use crate::int::{Interval, Poly, gcd};
-use crate::ir::{Expr, ExprKind, Host, Kind, SiteId, Type, ValueId};
+use crate::ir::{Expr, ExprKind, Kind, SiteId, Type, ValueId};
 use crate::isl::Set;
 use crate::refusal;
 use crate::refusal::{Cause, Result};
 
 impl Walker<'_> {
     pub fn locate_accesses(&mut self, site: SiteId) -> Result<()> {
+        let function = self.function;
         for &access in
-            self.graph.values(site).iter().filter(|&&value| self.function.pointer(value).is_some())
+            self.graph.values(site).iter().filter(|&&value| function.pointer(value).is_some())
         {
             let kind = &self.function.values[access].kind;
             for source in [false, true]
@@ -102,9 +103,10 @@ impl Walker<'_> {
             .map(|other| self.type_of_access(other))
             .find(fits)
             .unwrap_or(Type::Int(8 * unit as u32));
+        let counter = Poly::iter(self.graph.depth(site));
         for side in sides {
             if let Some(Ok(Address { offset: Some(offset), .. })) = self.addresses.get_mut(&side) {
-                *offset = offset.clone() + Poly::iter(self.graph.depth(site)) * element.bytes();
+                *offset = offset.clone() + counter.clone() * element.bytes();
             }
         }
         if length.is_affine() {

@@ -3,7 +3,7 @@
 use super::delinearize::{Shape, delinearize};
 use super::survey::{Address, Entry, Side, Survey};
 use crate::int::{Atom, Cond, Poly, bounds, gcd};
-use crate::ir::{ExprKind, Host, IntOp, Kind, ValueId};
+use crate::ir::{ExprKind, IntOp, Kind, ValueId};
 use crate::isl::Dim;
 use crate::model::{ArrayId, Cell, Memory, Model, Node, Storage, Table};
 use crate::refusal::{Cause, Result};

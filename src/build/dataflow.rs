@@ -6,7 +6,7 @@
 use super::arrays::Cells;
 use super::survey::Survey;
 use crate::int::{Atom, Poly};
-use crate::ir::{Host, Kind, Moment, Place, SiteId, ValueId};
+use crate::ir::{Kind, Moment, Place, SiteId, ValueId};
 use crate::model::{Cell, Model, Storage};
 use crate::refusal::Result;
 use std::collections::{BTreeMap, BTreeSet};

@@ -8,7 +8,7 @@ use super::control::Predicate;
 use super::integers::Integer;
 use super::walker::{Demand, Walker};
 use crate::int::{Atom, Cond, Poly};
-use crate::ir::{Branch, ExprKind, Graph, Host, Kind, LoopId, Op, SiteId, Type};
+use crate::ir::{Branch, ExprKind, Graph, Kind, LoopId, Op, SiteId, Type};
 use crate::isl::{Dim, Map, Set};
 use crate::model::Reason;
 use crate::refusal::{Cause, Result, at_most};
@@ -133,7 +133,8 @@ impl Walker<'_> {
         let here = &self.graph.sites[site];
         let branch =
             here.block.map_or(&Branch::Always, |block| &self.function.blocks[block].branch);
-        let leaves = |to: SiteId| self.graph.leads_out(site, to);
+        let graph = self.graph;
+        let leaves = |to: SiteId| graph.leads_out(site, to);
         let decides = here.targets.iter().any(|to| to.is_none_or(leaves));
         self.must_be_affine = decides;
         let ways = self.attempt(|walker| {
@@ -255,7 +256,8 @@ impl Walker<'_> {
         if !endless.is_empty()? {
             self.demand(header, Demand::Avoids(endless), Reason::LoopsEnd);
         }
-        for site in inside.into_iter().filter(|&site| self.graph.sites[site].leader == site) {
+        let sites = &self.graph.sites;
+        for site in inside.into_iter().filter(|&site| sites[site].leader == site) {
             let cut = match site == header {
                 true => run.clone(),
                 false => self

@@ -3,7 +3,7 @@
 use super::survey::Pinned;
 use super::walker::Walker;
 use crate::int::{Atom, Cond, Poly, apart};
-use crate::ir::{Expr, Host, IntOp, Kind, Op, SiteId, ValueId};
+use crate::ir::{Expr, IntOp, Kind, Op, SiteId, ValueId};
 use crate::isl::Set;
 use crate::model::{Node, NodeId, Reason, require};
 use crate::refusal::{Cause, Result};
@@ -12,7 +12,7 @@ impl Walker<'_> {
     pub fn invariant_expr(&mut self, expr: &Expr) -> Result<NodeId> {
         let leaves = expr.values().into_iter().map(|leaf| Ok((leaf, self.invariant(leaf)?)));
         let leaves = leaves.collect::<Result<_>>()?;
-        Ok(self.survey.expr_node(self.model, expr, &leaves))
+        Ok(self.survey.expr_node(&mut self.model, expr, &leaves))
     }
 
     pub fn invariant(&mut self, id: ValueId) -> Result<NodeId> {
@@ -33,7 +33,7 @@ impl Walker<'_> {
                 ..
             } => Node::Int(op, value.ty, operands()?),
             Kind::Pure { .. } => match (operands()?, self.is_evaluated_once(id)) {
-                (operands, true) => self.survey.settled(self.model, id, operands),
+                (operands, true) => self.survey.settled(&mut self.model, id, operands),
                 (operands, false) => Node::Copy(id, operands),
             },
             Kind::Load { .. } => Node::Param(self.hoist(id, place.site)?),
@@ -68,7 +68,7 @@ impl Walker<'_> {
         }
         let pointer = self.invariant(pointer)?;
         let node = self.model.nodes.add(Node::Fetch(load, pointer));
-        let name = self.describe(self.model, node);
+        let name = self.describe(&self.model, node);
         let param = self.model.param(node, ty, |_| name);
         let mut late = false;
         if !self.host.safe_to_load(load) {
@@ -122,9 +122,8 @@ impl Walker<'_> {
                 );
             }
         }
-        let here = self.graph.place(load);
-        for write in
-            self.writes_in_region().into_iter().filter(|&write| self.graph.place(write) < here)
+        let (graph, here) = (self.graph, self.graph.place(load));
+        for write in self.writes_in_region().into_iter().filter(|&write| graph.place(write) < here)
         {
             for pinned in self
                 .pinned

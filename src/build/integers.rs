@@ -6,7 +6,7 @@
 
 use super::walker::{Demand, Walker};
 use crate::int::{Atom, Cond, Poly};
-use crate::ir::{Expr, ExprKind, Graph, Host, IntOp, Kind, Op, SiteId, Type, ValueId};
+use crate::ir::{Expr, ExprKind, Graph, IntOp, Kind, Op, SiteId, Type, ValueId};
 use crate::isl::spend;
 use crate::model::{Node, Reason};
 use crate::refusal::{Cause, Result};
@@ -163,7 +163,7 @@ impl Walker<'_> {
             Node::Constant(constant, _) => constant.into(),
             Node::Param(index) => self.model.bounded(index),
             _ => {
-                let name = self.describe(self.model, node);
+                let name = self.describe(&self.model, node);
                 let index = self.model.param(node, expr.ty, |_| name);
                 self.model.bounded(index)
             }

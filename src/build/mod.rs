@@ -44,11 +44,10 @@ pub fn build(
         graph.ids().map(|site| graph.values(site).len()).sum(),
         "instructions",
     )?;
-    let mut model = empty(&graph, host);
-    let mut walker = Walker::new(Survey::new(host, &graph), &mut model);
+    let mut walker = Walker::new(Survey::new(host, &graph), empty(&graph, host));
     walker.walk_region()?;
     walker.discharge_obligations()?;
-    let survey = walker.survey;
+    let Walker { survey, mut model, .. } = walker;
     let cells = arrays::form(&survey, &mut model)?;
     statements::form(&survey, &mut model, &cells)?;
     separation::separate(&survey, &mut model, &cells, target)?;

@@ -134,7 +134,7 @@ impl Walker<'_> {
         }
         self.model.context = self.model.context.remove_redundancies();
         let mut parameters = Set::everything(0).params();
-        for domain in self.control.domains.values_mut() {
+        for domain in self.survey.control.domains.values_mut() {
             *domain = domain.gist_params(&self.model.context).coalesce().drop_unused_params();
             parameters = parameters.union(&domain.params());
         }

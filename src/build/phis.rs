@@ -3,7 +3,7 @@
 use super::integers::Integer;
 use super::walker::{Demand, Walker};
 use crate::int::{Atom, Cond, Poly};
-use crate::ir::{ExprKind, Host, IntOp, Kind, SiteId, Type, ValueId};
+use crate::ir::{ExprKind, IntOp, Kind, SiteId, Type, ValueId};
 use crate::model::Reason;
 use crate::refusal::{Cause, Result};
 

@@ -5,7 +5,7 @@ use super::delinearize::is_linear;
 use super::survey::{Address, Entry};
 use super::walker::Walker;
 use crate::int::{Atom, Cond, Poly};
-use crate::ir::{Expr, Host, Kind, SiteId, Type, ValueId};
+use crate::ir::{Expr, Kind, SiteId, Type, ValueId};
 use crate::refusal::{Cause, Result};
 
 /// The host carries a row pointer through a few PHIs at most.

@@ -7,7 +7,7 @@ use super::arrays::Cells;
 use super::control::Predicate;
 use super::dataflow::{self, Dataflow, Home};
 use super::survey::{Side, Survey};
-use crate::ir::{ExprKind, Host, IntOp, Kind, Moment, Op, Place, Type, ValueId};
+use crate::ir::{ExprKind, IntOp, Kind, Moment, Op, Place, Type, ValueId};
 use crate::isl::spend;
 use crate::model::{
     ArrayId, Cell, Effect, LoopKey, Model, Node, NodeId, Param, Statement, Storage,

@@ -11,7 +11,7 @@ use std::ops::{Deref, DerefMut};
 
 pub struct Walker<'a> {
     pub survey: Survey<'a>,
-    pub model: &'a mut Model,
+    pub model: Model,
     pub obligations: Vec<Obligation>,
     /// The header PHIs taken to advance by a constant, or not at all.
     pub steady: Vec<ValueId>,
@@ -69,7 +69,7 @@ impl DerefMut for Walker<'_> {
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(survey: Survey<'a>, model: &'a mut Model) -> Self {
+    pub fn new(survey: Survey<'a>, model: Model) -> Self {
         let (obligations, steady, exact_extremes) = Default::default();
         Self {
             survey,
@@ -83,7 +83,7 @@ impl<'a> Walker<'a> {
     }
 
     pub fn iteration(&mut self, of: LoopId) -> Poly {
-        self.survey.iteration_in(self.model, of)
+        self.survey.iteration_in(&mut self.model, of)
     }
 
     /// Runs a translation that may find the code unsupported, in which case it leaves no trace.

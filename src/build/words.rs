@@ -1,7 +1,7 @@
 //! The user's names for what the model holds.
 
 use super::survey::Survey;
-use crate::ir::{Host, IntOp, ValueId};
+use crate::ir::{IntOp, ValueId};
 use crate::model::{Model, Node, NodeId};
 
 /// Longer descriptions help nobody.

@@ -6,7 +6,7 @@ use super::arrays::Cells;
 use super::delinearize::degree;
 use super::survey::Survey;
 use crate::int::{Cond, Interval, Poly, apart, bounds};
-use crate::ir::{Host, Kind, Op, Type, ValueId};
+use crate::ir::{Kind, Op, Type, ValueId};
 use crate::isl::Set;
 use crate::model::{ArrayId, Memory, Model, Node, Reason, Storage};
 use crate::refusal::{Cause, Result};

@@ -3,7 +3,7 @@
 use super::{Footprint, Separator};
 use crate::build::survey::Side;
 use crate::int::{Cond, Interval, Poly, bounds, function};
-use crate::ir::{Host, SiteId, ValueId};
+use crate::ir::{SiteId, ValueId};
 use crate::isl::{Map, Set};
 use crate::model::{ArrayId, Reason, Rows, Span, Storage};
 use crate::refusal::{Cause, Result};
