@@ -8,10 +8,16 @@
 #include <string.h>
 #include <time.h>
 
-#define NOINLINE __attribute__((noinline))
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+#ifdef CONSTANT_SIZES
+/* The kernel is inlined into main, and the compiler knows its sizes. */
+#define NOINLINE ALWAYS_INLINE
+#define SIZE(full, small) (full)
+#else
+#define NOINLINE __attribute__((noinline))
 /* Chooses the default or the `small` size; needs argc and argv in scope. */
 #define SIZE(full, small) bench_size(argc, argv, full, small)
+#endif
 #define SMALL SIZE(0, 1)
 #define NEW(type, count) ((type *)bench_alloc((size_t)(count) * sizeof(type)))
 
