@@ -12,7 +12,11 @@
 #ifdef CONSTANT_SIZES
 /* The kernel is inlined into main, and the compiler knows its sizes. */
 #define NOINLINE ALWAYS_INLINE
+#ifdef SMALL_SIZES
+#define SIZE(full, small) (small)
+#else
 #define SIZE(full, small) (full)
+#endif
 #else
 #define NOINLINE __attribute__((noinline))
 /* Chooses the default or the `small` size; needs argc and argv in scope. */

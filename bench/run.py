@@ -2,13 +2,18 @@
 """Time Orthant against clang, Polly and OpenBLAS.
 
     bench/run.py                         everything
-    bench/run.py textbook                one suite: textbook, corpus or blas
+    bench/run.py textbook                one suite: textbook, constant, corpus or blas
     bench/run.py --no-polly gemm 'jac*'  some kernels, by name or pattern
     bench/run.py product_1024            one size of the comparison with OpenBLAS
+    bench/run.py 'gemm*'                 gemm and gemm_constant
+    bench/run.py --against OLD.so        a second plugin, in the same rounds
 
 The builds of a kernel take turns, and a speed-up is the median of the rounds' own ratios. Polly
 counts with the faster of two flag sets. The results go to stdout, results.md and speedups.svg.
-The exit status is 1 if a build other than Polly's fails or prints a wrong hash.
+The exit status is 1 if a build fails or prints a wrong hash, unless it is Polly's or the old one's.
+
+The suite `constant` has the textbook kernels inlined into main, with sizes that the compiler knows.
+If a kernel ran in both suites, the table compares Orthant's two speeds.
 
 A kernel is a program in textbook/ or corpus/ that prints hashes of its results on stdout and
 `seconds X` on stderr, and accepts the argument `small`. Binaries are cached in target/bench/bin,
@@ -16,43 +21,41 @@ except Orthant's. To pass options to Orthant, set ORTHANT_OPTIONS.
 """
 
 import argparse
-import sys
 import tempfile
-from fnmatch import fnmatch
 from functools import partial
 from pathlib import Path
 
-from harness import builds, chart, table
+from harness import builds, chart, cli, table
 from harness.measure import Case, Comparison, Result
 from harness.process import Failure
 from harness.progress import Progress
 
-BLAS = "blas"
+TEXTBOOK, CONSTANT, CORPUS, BLAS = "textbook", "constant", "corpus", "blas"
 PRODUCT_SIZES = [1000, 1001, 1024, 2000, 2048]
 SMALL_PRODUCT_SIZES = [100, 101, 128]
 
 
 def all_suites(small: bool) -> dict[str, list[Case]]:
-    suites = {
-        suite: [
+    textbook, corpus = (
+        [
             Case(source.stem, source, ("small",) if small else ())
             for source in sorted((builds.BENCH / suite).iterdir())
             if source.suffix in builds.COMPILERS
         ]
-        for suite in ("textbook", "corpus")
-    }
+        for suite in (TEXTBOOK, CORPUS)
+    )
+    flags = ("-DCONSTANT_SIZES", "-DSMALL_SIZES") if small else ("-DCONSTANT_SIZES",)
+    constant = [Case(f"{case.name}_constant", case.source, flags=flags) for case in textbook]
     product = builds.BENCH / BLAS / "product.c"
     sizes = SMALL_PRODUCT_SIZES if small else PRODUCT_SIZES
-    return suites | {BLAS: [Case(f"product_{n}", product, (str(n),)) for n in sizes]}
+    products = [Case(f"product_{n}", product, (str(n),)) for n in sizes]
+    return {TEXTBOOK: textbook, CONSTANT: constant, CORPUS: corpus, BLAS: products}
 
 
 def select(suites: dict[str, list[Case]], patterns: list[str]) -> dict[str, list[Case]]:
     """The cases that a pattern names, by their own name or by their suite's."""
     names = [*suites, *(case.name for cases in suites.values() for case in cases)]
-    for pattern in patterns:
-        if not any(fnmatch(name, pattern) for name in names):
-            raise Failure(f"nothing is called '{pattern}'; choose from {', '.join(names)}")
-    wanted = {name for name in names for pattern in patterns if fnmatch(name, pattern)}
+    wanted = cli.matching(names, patterns)
     chosen = {
         suite: [case for case in cases if wanted & {suite, case.name}]
         for suite, cases in suites.items()
@@ -66,6 +69,8 @@ def comparison_for(suite: str, args: argparse.Namespace) -> Comparison:
     contenders = [reference]
     if not args.no_polly:
         contenders += builds.polly_builds(parallel=threads > 1)
+    if args.against:
+        contenders.append(builds.orthant_build(args.against, parallel=threads > 1, name=builds.OLD))
     if not args.no_orthant:
         contenders.append(builds.orthant_build(args.plugin, parallel=threads > 1))
     return Comparison(contenders, args.runs, threads)
@@ -91,7 +96,8 @@ def write_reports(results: dict[str, list[Result]], args: argparse.Namespace) ->
     kernels = {suite: rows for suite, rows in results.items() if suite != BLAS}
     sections = ["\n".join(f"- {line}" for line in setup)]
     for suite, rows in kernels.items():
-        sections += [f"## {suite.capitalize()} kernels", table.speedups(rows)]
+        twins = results.get(TEXTBOOK, []) if suite == CONSTANT else []
+        sections += [f"## {suite.capitalize()} kernels", table.speedups(rows, twins)]
     if BLAS in results:
         sections += ["## Matrix product", table.products(results[BLAS])]
     report = "\n\n".join(sections)
@@ -101,29 +107,24 @@ def write_reports(results: dict[str, list[Result]], args: argparse.Namespace) ->
         (args.out / "speedups.svg").write_text(chart.draw(kernels, setup))
 
 
-def positive(word: str) -> int:
-    if (value := int(word)) < 1:
-        raise argparse.ArgumentTypeError("must be at least 1")
-    return value
-
-
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    plugin, out = builds.TARGET / "release" / "liborthant.so", builds.TARGET / "bench"
+    parser = cli.parser(__doc__, "suites, kernels or patterns")
+    out = builds.TARGET / "bench"
     add = parser.add_argument
-    add("names", nargs="*", default=["*"], metavar="NAME", help="suites, kernels or patterns")
-    add("--runs", type=positive, default=3, help="rounds (default: 3)")
-    add("--threads", type=positive, default=1, help="above 1, the parallel builds; not for blas")
-    add("--plugin", type=Path, default=plugin, help="default: target/release/liborthant.so")
+    add("--runs", type=cli.positive, default=3, help="rounds (default: 3)")
+    add(
+        "--threads", type=cli.positive, default=1, help="above 1, the parallel builds; not for blas"
+    )
+    add("--against", type=Path, metavar="OLD.so", help="a second plugin to time")
     add("--no-polly", action="store_true", help="leave Polly out")
     add("--no-orthant", action="store_true", help="leave Orthant out")
     add("--small", action="store_true", help="small inputs, to check the hashes quickly")
     add("--out", type=Path, default=out, metavar="DIR", help="default: target/bench")
     args = parser.parse_intermixed_args()
-    if not args.no_orthant and not args.plugin.exists():
-        parser.error(f"{args.plugin} does not exist; run `cargo build --release`")
+    if not args.no_orthant:
+        cli.require_plugin(args.plugin)
+    if args.against and not args.against.exists():
+        parser.error(f"{args.against} does not exist")
     return args
 
 
@@ -138,9 +139,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except (Failure, OSError) as failure:
-        sys.exit(str(failure))
-    except KeyboardInterrupt:
-        sys.exit(130)
+    cli.run(main)

@@ -1,1 +1,1 @@
-"""The parts of run.py: building, timing and reporting."""
+"""The parts of run.py, sweep.py and calibrate.py: building, timing and reporting."""

@@ -5,7 +5,7 @@ import platform
 import re
 import shutil
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -30,17 +30,25 @@ POLLY_OPTIONS = [
 
 @dataclass(frozen=True)
 class Build:
-    """One way to compile a program. Builds of the same name compete, and the fastest counts."""
+    """One way to compile a program. Builds of the same name compete, and the fastest counts.
+
+    `variables` go into the compiler's environment.
+    """
 
     name: str
     flags: tuple[str, ...] = ()
     cached: bool = True
+    variables: tuple[tuple[str, str], ...] = ()
+
+    def with_flags(self, flags: tuple[str, ...]) -> "Build":
+        return replace(self, flags=(*self.flags, *flags))
 
 
 CLANG = Build("clang")
 OPENBLAS = Build("OpenBLAS", ("-DOPENBLAS", "-lopenblas"))
 POLLY = "Polly"
 ORTHANT = "Orthant"
+OLD = "old"
 
 
 def llvm(*options: str) -> tuple[str, ...]:
@@ -52,9 +60,9 @@ def polly_builds(parallel: bool) -> list[Build]:
     return [Build(POLLY, llvm(*options) + threads) for options in POLLY_OPTIONS]
 
 
-def orthant_build(plugin: Path, parallel: bool) -> Build:
+def orthant_build(plugin: Path, parallel: bool, name: str = ORTHANT) -> Build:
     threads = (*llvm("-orthant-parallel"), "-fopenmp") if parallel else ()
-    return Build(ORTHANT, (f"-fpass-plugin={plugin.resolve()}", *threads), cached=False)
+    return Build(name, (f"-fpass-plugin={plugin.resolve()}", *threads), cached=False)
 
 
 @cache
@@ -75,7 +83,8 @@ def cpu() -> str:
 def fingerprint(source: Path, build: Build) -> str:
     """A digest of everything that a cached binary depends on."""
     compiler = COMPILERS[source.suffix]
-    texts = [source.read_text(), (BENCH / "bench.h").read_text()]
+    headers = [BENCH / "bench.h", *sorted(source.parent.glob("*.h"))]
+    texts = [path.read_text() for path in (source, *headers)]
     inputs = [*texts, *compiler, *OPTIMIZE, *build.flags, compiler_version(compiler[0]), cpu()]
     return hashlib.sha256("\0".join(inputs).encode()).hexdigest()[:16]
 
@@ -90,6 +99,6 @@ def compile_program(source: Path, build: Build, scratch: Path) -> Path:
     # A folder of its own takes flang's module files, and keeps half a binary out of the cache.
     with tempfile.TemporaryDirectory(dir=folder) as work:
         command = [*COMPILERS[source.suffix], *OPTIMIZE, str(source), *build.flags, "-lm"]
-        execute([*command, "-o", "program"], cwd=Path(work))
+        execute([*command, "-o", "program"], cwd=Path(work), variables=dict(build.variables))
         shutil.move(Path(work) / "program", binary)
     return binary

@@ -5,17 +5,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
 
-from .builds import POLLY, Build, compile_program
+from .builds import OLD, POLLY, Build, compile_program
 from .process import Failure, Output, execute
 
 
 @dataclass(frozen=True)
 class Case:
-    """A program and its arguments: one row of a table."""
+    """A program, its arguments and the flags that it adds to every build: one row of a table."""
 
     name: str
     source: Path
     arguments: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()
+
+    def binary(self, build: Build, scratch: Path) -> Path:
+        return compile_program(self.source, build.with_flags(self.flags), scratch)
 
 
 @dataclass
@@ -47,11 +51,11 @@ class Result:
         return median(slow / fast for slow, fast in pairs)
 
     def errors(self) -> list[str]:
-        """What fails the benchmark. Polly's faults are only marked in the table."""
+        """What fails the benchmark. The faults of Polly and the old plugin are only marked."""
         return [
             f"{self.case.name} [{name}]: {timing.failure or 'wrong hash'}"
             for name, timing in self.timings.items()
-            if name != POLLY and (timing.failure or timing.wrong_hash)
+            if name not in (POLLY, OLD) and (timing.failure or timing.wrong_hash)
         ]
 
 
@@ -77,7 +81,7 @@ class Comparison:
 
     def run_once(self, case: Case, timing: Timing, scratch: Path) -> None:
         try:
-            binary = compile_program(case.source, timing.build, scratch)
+            binary = case.binary(timing.build, scratch)
             output = execute([binary, *case.arguments], self.threads)
             # Programs print microseconds, so a small input can take no time at all.
             timing.seconds.append(max(float(output.field("seconds")), 1e-6))

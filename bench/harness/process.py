@@ -3,7 +3,7 @@
 import os
 import re
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,9 +29,14 @@ class Output:
         return values[-1]
 
 
-def execute(command: Sequence[str | Path], threads: int = 1, cwd: Path | None = None) -> Output:
+def execute(
+    command: Sequence[str | Path],
+    threads: int = 1,
+    cwd: Path | None = None,
+    variables: Mapping[str, str] | None = None,
+) -> Output:
     env = {name: value for name, value in os.environ.items() if name not in OPENBLAS_OVERRIDES}
-    env |= {"OMP_NUM_THREADS": str(threads), "OPENBLAS_NUM_THREADS": "1"}
+    env |= {"OMP_NUM_THREADS": str(threads), "OPENBLAS_NUM_THREADS": "1", **(variables or {})}
     name = Path(command[0]).name
     try:
         done = subprocess.run(

@@ -16,7 +16,7 @@ class Progress:
 
     def prefix(self, case: Case) -> str:
         erase = ERASE_LINE if sys.stderr.isatty() else ""
-        return f"{erase}[{self.done + 1:2}/{self.total}] {case.name:18}"
+        return f"{erase}[{self.done + 1:2}/{self.total}] {case.name:26}"
 
     def status(self, case: Case, step: str) -> None:
         if sys.stderr.isatty():

@@ -4,10 +4,18 @@ import os
 from collections.abc import Iterable, Sequence
 from statistics import geometric_mean
 
-from .builds import CLANG, COMPILERS, OPENBLAS, OPTIMIZE, ORTHANT, POLLY, compiler_version, cpu
+from .builds import CLANG, COMPILERS, OLD, OPENBLAS, OPTIMIZE, ORTHANT, POLLY, compiler_version, cpu
 from .measure import Comparison, Result
 
-RATIOS = [(POLLY, CLANG.name), (ORTHANT, CLANG.name), (ORTHANT, POLLY)]
+RATIOS = [
+    (POLLY, CLANG.name),
+    (OLD, CLANG.name),
+    (ORTHANT, CLANG.name),
+    (ORTHANT, POLLY),
+    (ORTHANT, OLD),
+]
+# The share of its speed with run-time sizes that a kernel should keep with constant ones.
+CONSTANT_TARGET = 0.8
 
 
 def setup(comparison: Comparison) -> list[str]:
@@ -19,7 +27,7 @@ def setup(comparison: Comparison) -> list[str]:
     for build in comparison.builds[1:]:
         flags = ["-fpass-plugin=liborthant.so" if "-fpass-plugin" in f else f for f in build.flags]
         label = f"{POLLY} (the faster counts)" if build.name == POLLY else build.name
-        lines.append(f"{label}: {' '.join(flags)}")
+        lines.append(f"{label}: {' '.join(build.flags if build.name == OLD else flags)}")
     if options := os.environ.get("ORTHANT_OPTIONS"):
         lines.append(f"ORTHANT_OPTIONS: {options}")
     return lines
@@ -51,7 +59,24 @@ def markdown(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     return "\n".join(map(line, [header, rule, *rows]))
 
 
-def speedups(results: Sequence[Result]) -> str:
+def against_run_time_sizes(results: Sequence[Result], twins: Sequence[Result]) -> list[str]:
+    """A column, with its heading and mean: Orthant's time in `twins` over its time in `results`."""
+    seconds = {twin.case.source: twin.seconds(ORTHANT) for twin in twins}
+    cells, ratios = [], []
+    for result in results:
+        run_time, constant = seconds.get(result.case.source), result.seconds(ORTHANT)
+        if run_time and constant:
+            ratios.append(ratio := run_time / constant)
+            cells.append(cell(ratio) + f" (below {CONSTANT_TARGET})" * (ratio < CONSTANT_TARGET))
+        else:
+            cells.append("")
+    if not ratios:
+        return []
+    return [f"{ORTHANT} vs run-time sizes", *cells, f"**{cell(geometric_mean(ratios))}**"]
+
+
+def speedups(results: Sequence[Result], twins: Sequence[Result] = ()) -> str:
+    """`twins` are the same kernels with run-time sizes, if `results` have constant ones."""
     ratios = [pair for pair in RATIOS if set(pair) <= results[0].timings.keys()]
     header = ["Kernel", "clang (s)", *(f"{name} vs {over}" for name, over in ratios)]
     rows = [
@@ -63,7 +88,10 @@ def speedups(results: Sequence[Result]) -> str:
         for result in results
     ]
     means = [f"**{cell(mean_speedup(results, name, over))}**" for name, over in ratios]
-    return markdown(header, [*rows, ["**Geometric mean**", "", *means]])
+    rows.append(["**Geometric mean**", "", *means])
+    for row, extra in zip([header, *rows], against_run_time_sizes(results, twins), strict=False):
+        row.append(extra)
+    return markdown(header, rows)
 
 
 def products(results: Sequence[Result]) -> str:
