@@ -3,6 +3,7 @@
 A *program* is one seeded kernel with its inputs. It travels through these modules:
 
     builder, shapes, freeform, passes      draw a `tree.Kernel`
+    sparse                                 or one that skips zeros, and say where those go
     storage, surroundings                  give it rows, homes for its arrays, and a caller
     intervals, safety, inputs, placement   keep the inputs on which it has no undefined behaviour
     render, c_syntax, prelude.h            print a batch of programs as C

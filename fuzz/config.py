@@ -15,6 +15,7 @@ _FORTRAN_SOURCE = "program.f90"
 OPT_REMARKS = ("-pass-remarks=orthant", "-pass-remarks-missed=orthant")
 _REMARKS = ("-Rpass=orthant", "-Rpass-missed=orthant")
 _VERIFIED = ("-fverify-intermediate-code", "-fno-crash-diagnostics")
+# With the two calls that every input gets, more than a nest has versions.
 _REPEATS = 4
 _MODES = {
     "force": 36,
@@ -27,7 +28,10 @@ _MODES = {
 
 @dataclass(frozen=True)
 class Config:
-    """`level` follows the plugin if `mem2reg` is set, and else is the pipeline that holds it."""
+    """`level` follows the plugin if `mem2reg` is set, and else is the pipeline that holds it.
+
+    With `rotates`, each nest runs its versions in turn from call to call.
+    """
 
     options: tuple[str, ...]
     flags: tuple[str, ...]
@@ -35,6 +39,7 @@ class Config:
     mem2reg: bool
     fortran: bool = False
     traps: bool = False
+    rotates: bool = False
 
     @property
     def forced(self) -> bool:
@@ -54,6 +59,8 @@ class Config:
     def build(self, plugin: Path | None, output: str, extra: Sequence[str] = ()) -> list[Command]:
         """Builds `source` through this pipeline; `extra` goes to the command that links."""
         variables = {"ORTHANT_OPTIONS": ";".join(self.options)} if plugin else {}
+        if plugin and self.rotates:
+            variables["ORTHANT_ROTATE_VERSIONS"] = "1"
         clang = [CLANG, "-w", "-fno-caret-diagnostics", *_VERIFIED, *self.flags]
         link = [*extra, *["-fopenmp"] * ("parallel" in self.options), "-lm", "-o", output]
         if not self.mem2reg:
@@ -90,13 +97,16 @@ def draw_config(rng: Random) -> Config:
             flags.append(flag)
     mem2reg = rng.random() < 0.6
     level = rng.choice(("-O0", "-O0", "-O0", "-O2") if mem2reg else ("-O3", "-O3", "-O2"))
-    return Config(tuple(filter(None, options)), tuple(flags), level, mem2reg)
+    return Config(
+        tuple(filter(None, options)), tuple(flags), level, mem2reg, rotates=rng.random() < 0.5
+    )
 
 
 def batch_config(seed: int, batch: int) -> Config:
     """Every other batch is built as users build: with default options, in the usual pipeline."""
     rng = Random(f"config {seed} {batch}")
-    config = draw_config(rng)
+    # By turns, so that a short campaign too rotates versions with and without `force`.
+    config = replace(draw_config(rng), rotates=batch % 4 < 2)
     level = rng.choice(("-O3", "-O3", "-O2"))
     if batch % 2 == 0:
         config = replace(config, options=("trace",), level=level, mem2reg=False)

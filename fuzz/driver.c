@@ -2,10 +2,11 @@
 //
 // An input is a line of integers:
 //
-//   kernel seed  N parameter...  N (real_size bytes)...  N (block offset)...
+//   kernel seed  N parameter...  N block...  N (block offset)...
 //
-// The second list describes blocks of memory, and the third the pointers into them. Each input
-// runs twice: with the blocks just before an inaccessible page, and just after one.
+// The second list describes blocks of memory by the fields of `struct block`, and the third the
+// pointers into them. Each input runs twice: with the blocks just before an inaccessible page, and
+// just after one.
 //
 // With FUZZ_REPEATS=N in the environment, N more calls with the same sizes have to leave the same.
 // With FUZZ_TRAPS, so does a last call under floating-point traps, or the line ends in "trapped".
@@ -14,6 +15,7 @@
 #include <fenv.h>
 #include <inttypes.h>
 #include <malloc.h>
+#include <math.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
@@ -37,6 +39,8 @@ enum { MOST = 64, SLOT = 4 << 20, FENCE = 1 << 20, MARGIN = 512, DIRTY_WORDS = 1
 struct block {
   int64_t real_size; // Of one element; 0 for integers.
   int64_t bytes;
+  int64_t value_size;
+  int64_t zeros, infinities; // Per thousand values.
 };
 struct pointer {
   int64_t block, offset;
@@ -80,6 +84,25 @@ static void fill(char *data, int64_t bytes, int64_t real_size, int64_t seed) {
   }
 }
 
+// Overwrites some values with zeros and, among reals, infinities, of either sign.
+static void scatter(char *data, struct block block, int64_t seed) {
+  uint64_t state = ~seed;
+  int64_t special = block.zeros + block.infinities, size = block.value_size;
+  for (int64_t at = 0; special && at < block.bytes; at += size) {
+    state = mix(state, at + 1);
+    int64_t draw = (state >> 32) % 1000;
+    if (draw >= special)
+      continue;
+    double real = copysign(draw < block.zeros ? 0 : INFINITY, state & 1 ? -1 : 1);
+    if (block.real_size == sizeof(double))
+      *(double *)(data + at) = real;
+    else if (block.real_size == sizeof(float))
+      *(float *)(data + at) = real;
+    else
+      memset(data + at, 0, size);
+  }
+}
+
 static uint64_t digest(uint64_t hash, const char *data, int64_t bytes, int64_t real_size) {
   for (int64_t at = 0; at < bytes; at += real_size ? real_size : 1)
     hash = mix(hash, real_size == sizeof(double)  ? real_bits(*(double *)(data + at))
@@ -117,7 +140,9 @@ static uint64_t call(const struct input *input, int at_end, int traps) {
     struct block block = input->blocks[i];
     data[i] = at_end ? slot(i) + SLOT - block.bytes : slot(i);
     margins[i] = at_end ? data[i] - MARGIN : data[i] + block.bytes;
-    fill(data[i], block.bytes, block.real_size, input->seed + 2 * i + 128 * at_end);
+    int64_t seed = input->seed + 2 * i + 128 * at_end;
+    fill(data[i], block.bytes, block.real_size, seed);
+    scatter(data[i], block, seed);
     fill(margins[i], MARGIN, 0, i);
     ASAN_POISON_MEMORY_REGION(margins[i], MARGIN);
   }
@@ -188,6 +213,9 @@ int main(void) {
     for (int i = 0; i < input.block_count; i++) {
       input.blocks[i].real_size = number(script);
       input.blocks[i].bytes = number(script);
+      input.blocks[i].value_size = number(script);
+      input.blocks[i].zeros = number(script);
+      input.blocks[i].infinities = number(script);
     }
     input.pointer_count = number(script);
     for (int i = 0; i < input.pointer_count; i++) {

@@ -8,6 +8,7 @@ from .intervals import UnsafeError, require
 from .placement import MOST_WORK, Input, Overlap, may_overlap, may_reuse, script_line
 from .safety import footprint
 from .scalars import Type
+from .sparse import ZERO_SHARES, tested_arrays
 from .tree import Assign, Clear, Copy, Element, Kernel, Layout, Role, Var, walk
 
 
@@ -21,12 +22,14 @@ class Kind(Enum):
     OUT_OF_ROW = auto()
     EXTREME = auto()
     AIMED = auto()
+    SPARSE = auto()  # For a test on zeros, with room for whole register tiles.
 
 
 _SIZES: dict[Kind, Sequence[int]] = {
     Kind.PLAIN: range(17, 42),
     Kind.EDGES: (3, 4, 5, 6, 7, 8, 9, 12, 13, 15, 16, 17, 18, 24, 31, 32, 33),
     Kind.TINY: (1, 1, 2, 2, 3, 4),
+    Kind.SPARSE: range(34, 72),
 }
 _USUAL_SIZES = range(5, 21)
 _LARGE_SIZES = range(66, 140)
@@ -53,7 +56,7 @@ def draw_values(
             case Role.DIVISOR:
                 value = rng.choice((0, -1) if kind is Kind.EMPTY else (1, 2, 3))
             case Role.LIMIT:
-                fails = kind is not Kind.PLAIN and not large and rng.random() < 0.4
+                fails = kind not in (Kind.PLAIN, Kind.SPARSE) and not large and rng.random() < 0.4
                 value = rng.choice((0, *values.values(), rng.randrange(200))) if fails else 1 << 20
             case Role.VALUE:
                 value = rng.choice((1, 3, 5))
@@ -83,12 +86,15 @@ def draw_inputs(rng: Random, kernel: Kernel, large: bool) -> Iterator[tuple[Inpu
     kinds += [Kind.EXTREME] * 3 * bool(_with_role(kernel, Role.ORIGIN))
     kinds += [Kind.AIMED] * 2 * bool(kernel.aliased)
     enlarged = (Kind.PLAIN, Kind.OVERLAPPING, Kind.REUSED) if large else ()
-    wanted = [(kind, False) for kind in kinds] + [(k, True) for k in enlarged if k in kinds]
-    for kind, is_large in wanted:
+    sized = [(kind, False) for kind in kinds] + [(k, True) for k in enlarged if k in kinds]
+    tested = tested_arrays(kernel)
+    wanted = [(*pair, rng.choice(ZERO_SHARES) if tested else 0) for pair in sized]
+    wanted += [(Kind.SPARSE, large, zeros) for zeros in ZERO_SHARES if tested]
+    for kind, is_large, zeros in wanted:
         for attempt in range(_ATTEMPTS):
             try:
                 scale = 0.75**attempt if is_large or kind in (Kind.PLAIN, Kind.EDGES) else 1
-                yield _draw(rng, kernel, kind, scale, is_large)
+                yield _draw(rng, kernel, kind, scale, is_large, zeros)
                 break
             except UnsafeError:
                 continue
@@ -97,7 +103,9 @@ def draw_inputs(rng: Random, kernel: Kernel, large: bool) -> Iterator[tuple[Inpu
                 return
 
 
-def _draw(rng: Random, kernel: Kernel, kind: Kind, scale: float, large: bool) -> tuple[Input, str]:
+def _draw(
+    rng: Random, kernel: Kernel, kind: Kind, scale: float, large: bool, zeros: int
+) -> tuple[Input, str]:
     values = draw_values(rng, kernel, kind, scale, large)
     _fit_strides(rng, kernel, values, kind)
     overlap = None
@@ -108,9 +116,10 @@ def _draw(rng: Random, kernel: Kernel, kind: Kind, scale: float, large: bool) ->
         overlap = Overlap(host, guest, rng.choice(shifts), from_end)
     if kind is Kind.REUSED:
         overlap = Overlap(*rng.choice(_reusing_pairs(kernel)), rng.choice((0, 0, 1, 7)), False)
-    input_ = Input(values, rng.randrange(1 << 20), overlap, kind is Kind.AIMED)
+    input_ = Input(values, rng.randrange(1 << 20), overlap, kind is Kind.AIMED, zeros)
     found = footprint(kernel, values, input_.aimed)
-    require(found.work <= (MOST_WORK if large else _USUAL_WORK), "too much work")
+    most_work = MOST_WORK if large or kind is Kind.SPARSE else _USUAL_WORK
+    require(found.work <= most_work, "too much work")
     if kind is Kind.PLAIN and not large:
         require(not (found.leaves_row or found.skips_loop), "not plain")
     return input_, script_line(kernel, input_, found)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from .intervals import Interval, require
 from .safety import Footprint, footprint
+from .sparse import special_values
 from .tree import Array, Assign, Element, Kernel, Swap, walk
 
 MOST_WORK = 3_000_000
@@ -28,12 +29,16 @@ class Overlap:
 
 @dataclass(frozen=True)
 class Input:
-    """`seed` decides the contents of memory; `aimed` is described at `tree.Poke`."""
+    """`seed` decides the contents of memory; `aimed` is described at `tree.Poke`.
+
+    `zeros` is the share, per thousand, of zeros in the arrays that the kernel tests for them.
+    """
 
     values: dict[str, int]
     seed: int
     overlap: Overlap | None = None
     aimed: bool = False
+    zeros: int = 0
 
 
 def may_overlap(host: Array, guest: Array) -> bool:
@@ -105,11 +110,13 @@ def script_line(kernel: Kernel, input_: Input, found: Footprint | None = None) -
     numbers = [input_.seed, len(values) + 1 + len(counts)]
     numbers += [value - (1 << 64) if value >> 63 > 0 else value for value in values]
     numbers += [int(input_.aimed), *counts, len(blocks)]
+    special = special_values(kernel, input_.zeros, input_.seed)
     for name, (low, high) in blocks.items():
         array = arrays[name]
         size = (high - low + 1) * array.element_size
         require(size <= _MOST_BLOCK_BYTES, "too much memory")
         numbers += [array.type.lane.size if name in reals else 0, size]
+        numbers += [array.type.lane.size, *special[name]]
     numbers.append(len(places))
     for block, shift in places.values():
         offset = (shift - blocks[block].low) * arrays[block].element_size

@@ -8,6 +8,7 @@ import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
 
+_PLUGIN_VARIABLES = ("ORTHANT_OPTIONS", "ORTHANT_ROTATE_VERSIONS")
 _NOISE = re.compile(r"remark: |: (optimized|original)$|^PLEASE submit")
 
 
@@ -47,7 +48,7 @@ class Command:
         return " ".join([*settings, shlex.join(self.words)])
 
     def run(self, folder: Path, seconds: float, stdin: str = "") -> Finished:
-        inherited = {name: v for name, v in os.environ.items() if name != "ORTHANT_OPTIONS"}
+        inherited = {name: v for name, v in os.environ.items() if name not in _PLUGIN_VARIABLES}
         try:
             child = subprocess.Popen(
                 self.words,

@@ -67,6 +67,8 @@ def _described(input_: Input) -> str:
             facts.append(f"the first element used of {overlap.guest} is {host} + {overlap.shift}")
         else:
             facts.append(f"{overlap.guest} = {overlap.host} + {overlap.shift}")
+    if input_.zeros:
+        facts.append(f"{input_.zeros / 1000:.1%} of the tested values are zero")
     if input_.aimed:
         facts.append("w points into d")
     return ", ".join(facts)

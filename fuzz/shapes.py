@@ -11,6 +11,7 @@ from .builder import Axis, Builder, nest
 from .freeform import changing_bound, freeform
 from .passes import conversion, field_updates, passes
 from .scalars import I32, U32
+from .sparse import zero_skipping
 from .tree import (
     Array,
     Assign,
@@ -396,6 +397,7 @@ SHAPES: dict[Callable[[Builder], Block], int] = {
     freeform: 30,
     changing_bound: 2,
     contraction: 14,
+    zero_skipping: 14,
     factorization: 6,
     matrix_vector: 6,
     convolution: 7,
