@@ -9,6 +9,15 @@ pub enum Expand {
     Off,
 }
 
+/// How a nest chooses among its versions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Choose {
+    Measure,
+    Model,
+    /// Each call takes the next version. This is for tests, and no value of the option.
+    Rotate,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Options {
     pub force: bool,
@@ -18,6 +27,7 @@ pub struct Options {
     pub parallel: bool,
     pub marked_only: bool,
     pub expand: Expand,
+    pub choose: Choose,
     pub max_bytes: u64,
     pub budget: u64,
     pub tile: Option<u64>,
@@ -40,6 +50,7 @@ impl Default for Options {
             parallel: false,
             marked_only: false,
             expand: Expand::Auto,
+            choose: Choose::Measure,
             max_bytes: 256 << 20,
             budget: 3_000_000,
             tile: None,
@@ -82,6 +93,7 @@ declare! {
     "self-check", "Run both versions of each nest and compare", |o, v| o.self_check = switch(v)?;
     "parallel", "Run outer parallel loops on OpenMP threads", |o, v| o.parallel = switch(v)?;
     "expand", "Array expansion: auto, maximal or off", |o, v| o.expand = expansion(v)?;
+    "choose", "Among versions: measure or model", |o, v| o.choose = choice(v)?;
     "max-bytes", "The most extra memory per nest", |o, v| o.max_bytes = number(v, 0, 1 << 46)?;
     "budget", "Operations per nest, with those inside it", |o, v| o.budget = number(v, 1, 1 << 46)?;
     "tile", "The size of every cache tile", |o, v| o.tile = Some(number(v, 2, 1 << 16)?);
@@ -110,6 +122,14 @@ fn expansion(value: &str) -> Result<Expand, String> {
         "maximal" => Ok(Expand::Maximal),
         "off" => Ok(Expand::Off),
         _ => Err("one of auto, maximal, off".into()),
+    }
+}
+
+fn choice(value: &str) -> Result<Choose, String> {
+    match value {
+        "measure" => Ok(Choose::Measure),
+        "model" => Ok(Choose::Model),
+        _ => Err("one of measure, model".into()),
     }
 }
 

@@ -11,7 +11,7 @@ use crate::plan::{Plan, outline};
 use crate::refusal::{Refusal, Result, contain};
 use crate::target::Target;
 use crate::verify::Verifier;
-use crate::{driver, report, search};
+use crate::{driver, report};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -75,8 +75,8 @@ fn with_case(
 
 pub fn show(case: &str, stage: Stage) -> std::result::Result<String, String> {
     with_case(case, |Case { model, target, .. }, options, context| {
-        let program = || search::Problem::new(model, options).map(|problem| problem.program);
-        let planned = || driver::plan(model, target, options, context, &|_| {});
+        let program = || driver::rewrite(model, options, &|_| {}).map(|(program, _)| program);
+        let planned = || driver::plan([model, &program()?], target, options, context, &|_| {});
         match stage {
             Stage::Storage => report::text::model(&program()?),
             Stage::Dependences => {
@@ -84,7 +84,12 @@ pub fn show(case: &str, stage: Stage) -> std::result::Result<String, String> {
             }
             Stage::Search => {
                 let line = |plan: &Plan| {
-                    format!("{:.1}x {}\n", plan.gain, outline(&plan.program, &plan.tree))
+                    format!(
+                        "{:.1}x for {}: {}\n",
+                        plan.gain,
+                        plan.purpose,
+                        outline(&plan.program, &plan.tree)
+                    )
                 };
                 Ok(planned()?.plans.iter().map(line).collect())
             }

@@ -27,6 +27,9 @@ impl Host for Faulty {
     fn safe_to_load(&self, _: ValueId) -> bool {
         false
     }
+    fn is_loose(&self, _: ValueId) -> bool {
+        false
+    }
     fn name(&self, _: ValueId) -> Option<String> {
         None
     }
@@ -75,6 +78,8 @@ fn refusal_after(fault: fn()) -> Refusal {
         hosted: true,
         locates_errno: true,
         fuses_quietly: false,
+        estimates: true,
+        has_clock: true,
         frame_bytes: None,
         costs: Default::default(),
     };

@@ -24,6 +24,8 @@ struct OrthantFacts {
   bool Widens;
   bool Reassociates;
   bool IgnoresZeroSign;
+  // A flag or a vector library allows other roundings.
+  bool Approximates;
   bool Allocates;
   bool Frees;
   // It calls the C library's function of that name.
@@ -75,16 +77,28 @@ void orthant_facts(OrthantUnit *Unit, Instruction *Subject, OrthantFacts *Out) {
   Out->Widens = widens(Subject);
   Out->Reassociates = isa<FPMathOperator>(Subject) && Subject->hasAllowReassoc();
   Out->IgnoresZeroSign = isa<FPMathOperator>(Subject) && Subject->hasNoSignedZeros();
+  Out->Approximates =
+      isa<FPMathOperator>(Subject) && (Subject->hasAllowReciprocal() || Subject->hasApproxFunc());
   if (auto *Call = dyn_cast<CallBase>(Subject)) {
     auto &Library = Unit->get<TargetLibraryAnalysis>();
     LibFunc Known;
     Out->Tame &= Call->getCalledFunction() && !Call->isConvergent() && !Call->cannotDuplicate() &&
                  !Call->hasOperandBundles() && !Call->isMustTailCall();
+    Out->Approximates |= Call->getCalledFunction() &&
+                         Library.isFunctionVectorizable(Call->getCalledFunction()->getName());
     Out->Allocates = isAllocLikeFn(Call, &Library);
     Out->Frees = !isAllocationFn(Call, &Library) && getFreedOperand(Call, &Library);
     Out->IsLibraryCall =
         Library.getLibFunc(*Call, Known) && Library.has(Known) && !Call->isStrictFP();
   }
+}
+
+void orthant_forbid_contraction(Instruction *Subject) { Subject->setHasAllowContract(false); }
+
+void orthant_producers(Function *F, OrthantSink<OrthantText> Names) {
+  if (NamedMDNode *Producers = F->getParent()->getNamedMetadata("llvm.ident"))
+    for (MDNode *Producer : Producers->operands())
+      Names(cast<MDString>(Producer->getOperand(0))->getString());
 }
 
 // Bit 0 is set if the value may be +0, and bit 1 if it may be -0.

@@ -1,6 +1,6 @@
 //! The options from all three sources. Pass parameters beat `-mllvm` flags, which beat the environment.
 
-use orthant_core::options::Options;
+use orthant_core::options::{Choose, Options};
 use std::sync::{Mutex, PoisonError};
 
 static FLAGS: Mutex<Vec<(String, String)>> = Mutex::new(Vec::new());
@@ -19,6 +19,9 @@ pub fn options(parameters: &str) -> Result<Options, String> {
         options.set(name, value.trim()).map_err(|problem| format!("-orthant-{name}: {problem}"))?;
     }
     options.parse(parameters).map_err(|problem| format!("orthant<{parameters}>: {problem}"))?;
+    if std::env::var_os("ORTHANT_ROTATE_VERSIONS").is_some() {
+        options.choose = Choose::Rotate;
+    }
     Ok(options)
 }
 

@@ -194,7 +194,19 @@ impl Tracer<'_> {
         for &phi in phis {
             for (_, operand) in self.graph.incoming(phi) {
                 let web_of = |value| webs.iter().position(|web| web.contains(&value));
-                let (Some(a), Some(b)) = (web_of(phi), web_of(operand)) else { continue };
+                // The PHI behind a loop takes the same update as the loop's own.
+                let is_update = matches!(self.function.values[operand].kind, Kind::Pure { .. })
+                    && self.graph.place(operand).is_some_and(|own| {
+                        self.graph.depth(own.site) > self.graph.depth(site(&phi))
+                    });
+                let sharing = self.function.values[operand]
+                    .users
+                    .iter()
+                    .filter(|&&user| is_update && user != phi)
+                    .find_map(|&user| web_of(user));
+                let (Some(a), Some(b)) = (web_of(phi), web_of(operand).or(sharing)) else {
+                    continue;
+                };
                 if !webs[a].iter().any(|x| webs[b].iter().any(|y| site(x) == site(y))) {
                     let other = std::mem::take(&mut webs[b]);
                     webs[a].extend(other);

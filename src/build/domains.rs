@@ -14,6 +14,9 @@ use crate::model::Reason;
 use crate::refusal::{Cause, Result, at_most};
 use crate::{limits, refusal};
 
+/// A counter that starts further from 0 than this starts at a size.
+const LARGEST_SHIFT: i128 = 16;
+
 impl Walker<'_> {
     pub fn walk_region(&mut self) -> Result<()> {
         self.control.domains.insert(Graph::ENTRY, Set::everything(0));
@@ -97,7 +100,11 @@ impl Walker<'_> {
                     && !first.mentions(&|atom| !simple(atom));
                 let small = first.without_constant().terms().all(|(_, factor)| factor.abs() <= 64);
                 if linear && small {
-                    Ok(first.without_constant() * *sign)
+                    Ok((if first.constant().abs() > LARGEST_SHIFT {
+                        first
+                    } else {
+                        first.without_constant()
+                    }) * *sign)
                 } else {
                     Err(Cause::NotAffine.into())
                 }

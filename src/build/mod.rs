@@ -72,6 +72,10 @@ fn empty(graph: &Graph, host: &dyn Host) -> Model {
         spans,
         results,
         reloads_sizes: false,
+        has_loose_results: graph
+            .ids()
+            .flat_map(|site| graph.values(site))
+            .any(|&value| host.is_loose(value)),
         marked_locals,
         counter_names: loops.filter_map(|own| Some((own, host.counter_name(own)?))).collect(),
         next_class: graph.sites.len(),

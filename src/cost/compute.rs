@@ -195,7 +195,9 @@ impl Estimator<'_> {
                 copies(reference.stride(&axes.jam.step) != Stride::None, across != Stride::None);
             let cycles =
                 count * (self.access(across, true, lanes) + self.access(across, false, lanes));
-            if along == Stride::None && effects.iter().all(|effect| effect.when.is_none()) {
+            if along == Stride::None
+                && (kernel.is_gated || effects.iter().all(|effect| effect.when.is_none()))
+            {
                 demand.accumulators += count;
                 demand.per_run += cycles
                     + count
@@ -260,11 +262,13 @@ impl Estimator<'_> {
         let steps = if walks_lanes { axes.run.length / width } else { axes.run.length };
         let packing = demand.packing[0] / (axes.jam.length / height).max(1.0)
             + demand.packing[1] / (axes.lanes.length / width).max(1.0);
-        let full = (step
-            + packing
-            + demand.per_run / axes.run.length
-            + 2.0 * costs.loop_entry_cycles / steps)
-            / (height * width);
+        let entry = if kernel.packs.is_empty() {
+            costs.tile_entry_cycles
+        } else {
+            costs.packed_tile_entry_cycles
+        };
+        let full =
+            (step + packing + demand.per_run / axes.run.length + entry / steps) / (height * width);
 
         // Partial tiles run a vector at a time, and what is left of a vector a lane at a time.
         let alone = costs.lone_instance_cycles

@@ -1,5 +1,6 @@
 //! The cost model: the cycles of a loop tree, from arithmetic, cache traffic and allocation.
 
+mod choice;
 mod compute;
 mod placed;
 mod profile;
@@ -7,14 +8,15 @@ mod real;
 mod sizes;
 mod traffic;
 
+pub use choice::{Choice, DENSITY_LEVELS, HIGHEST_RATE, RATE_WORK, Routine};
 pub use compute::{Axes, Variation};
 pub use placed::Placed;
 pub use profile::{Profile, Reference, Stride, is_speculatable, profiles};
 pub use real::{Formula, Operator, Real, Term, record};
-pub use sizes::{Extents, LEAST_INSTANCES, guess, is_too_short, width};
+pub use sizes::{Extents, Scenario, Sizes, is_too_short, width};
 
 use crate::int::Poly;
-use crate::model::{ArrayId, Axis, Model, Storage, Use};
+use crate::model::{ArrayId, Axis, Model, NodeId, Storage, Use};
 use crate::plan::{Carry, Role, Tree, Vector, directions, folding, linear};
 use crate::target::Target;
 use compute::Inner;
@@ -26,6 +28,9 @@ const TIME_LOOP_WEIGHT: f64 = 1e3;
 /// Stands for a cost that rules a plan out.
 const PROHIBITIVE_FACTOR: f64 = 1e6;
 
+/// Below this share of instances that pass a test on data, register tiles seldom get to run.
+const DENSE_SHARE: f64 = 0.7;
+
 pub struct Estimator<'a> {
     pub model: &'a Model,
     pub target: &'a Target,
@@ -34,6 +39,8 @@ pub struct Estimator<'a> {
     pub foldable: BTreeMap<ArrayId, Vec<Use>>,
     /// The most memory that the new code may take.
     pub room: f64,
+    /// A test on data, and the share of the instances that pass it. Others are taken to pass always.
+    pub density: Option<(NodeId, Real)>,
 }
 
 impl<'a> Estimator<'a> {
@@ -41,6 +48,7 @@ impl<'a> Estimator<'a> {
         tree.paths()
             .into_iter()
             .map(|(statement, path)| Placed::new(statement, &self.profiles[statement], path))
+            .map(|placed| placed.with_share(self.model, self.density))
             .collect()
     }
 
@@ -56,7 +64,7 @@ impl<'a> Estimator<'a> {
             .map(|array| (array, model.uses(array)))
             .filter(|(_, uses)| !uses.is_empty())
             .collect();
-        Self { model, target, profiles, foldable, room }
+        Self { model, target, profiles, foldable, room, density: None }
     }
 
     /// The cycles of `tree`. The original program is `as_written`: its own arrays are not folded,
@@ -80,7 +88,28 @@ impl<'a> Estimator<'a> {
             .iter()
             .map(|each| each.profile.instances * self.arithmetic(each, &placed, vectorizable))
             .sum::<Real>();
-        total + self.traffic(&Vec::from_iter(&placed), 0, &sizes).into_iter().sum::<Real>()
+        total
+            + self.setup(&placed, as_written)
+            + self.traffic(&Vec::from_iter(&placed), 0, &sizes).into_iter().sum::<Real>()
+    }
+
+    /// The cycles to get memory for panels and to touch it first.
+    fn setup(&self, placed: &[Placed], as_written: bool) -> Real {
+        let costs = &self.target.costs;
+        let of_statement = |each: &Placed| {
+            let (run, kernel) =
+                each.kernel().filter(|(_, kernel)| !kernel.packs.is_empty() && !as_written)?;
+            let (axes, bytes) = (each.axes(run), each.profile.element_bytes? as f64);
+            let (depth, across) = (kernel.panel.0 as f64, kernel.panel.1 as f64);
+            let cells =
+                axes.run.whole.min(depth) * axes.lanes.whole.min(across * kernel.width as f64);
+            Some(
+                cells * bytes * costs.fresh_byte_cycles
+                    + costs.allocation_cycles
+                    + across * costs.panel_header_cycles,
+            )
+        };
+        placed.iter().filter_map(of_statement).sum()
     }
 
     /// The size of a foldable array, folded under `tree`.
@@ -89,17 +118,16 @@ impl<'a> Estimator<'a> {
         let of_use = |(statement, access): &Use| {
             let profile = &self.profiles[*statement];
             let reference = &profile.references[&access.cell];
+            let whole = |factors: &Vector| {
+                let moves = factors.iter().zip(&profile.extents);
+                moves.map(|(factor, &extent)| factor.abs() as f64 * extent).sum::<Real>().max(1.0)
+            };
             let length = |(dim, (factors, _)): (usize, &(Vector, i128))| match folds
                 .as_ref()
                 .and_then(|folds| folds[dim].as_ref())
             {
-                Some(Axis::Folded { size, .. }) => (*size as f64).into(),
-                _ => factors
-                    .iter()
-                    .zip(&profile.extents)
-                    .map(|(factor, &extent)| factor.abs() as f64 * extent)
-                    .sum::<Real>()
-                    .max(1.0),
+                Some(Axis::Folded { size, .. }) => whole(factors).min(*size as f64),
+                _ => whole(factors),
             };
             reference.subscripts.iter().enumerate().map(length).product::<Real>() * reference.bytes
         };
@@ -109,19 +137,16 @@ impl<'a> Estimator<'a> {
     /// The cycles of one instance.
     fn arithmetic(&self, placed: &Placed, all: &[Placed], vectorizable: bool) -> Real {
         let (statement, profile) = (placed.statement, placed.profile);
-        for (run, level) in placed.path.iter().enumerate() {
-            if let Role::Run(kernel) = &level.role
-                && kernel.main.contains(&statement)
-            {
-                let axes = placed.axes(run);
-                let cycles = self.tiled(
-                    statement,
-                    kernel,
-                    &axes,
-                    &Variation::new(self.model, profile, &axes),
-                );
-                return cycles.unwrap_or(PROHIBITIVE_FACTOR.into());
-            }
+        if let Some((run, kernel)) = placed.kernel() {
+            let axes = placed.axes(run);
+            let cycles =
+                self.tiled(statement, kernel, &axes, &Variation::new(self.model, profile, &axes));
+            let cycles = cycles.unwrap_or(PROHIBITIVE_FACTOR.into());
+            // A tile waits for a step at which all its rows pass the test.
+            let density = self.density.filter(|(test, _)| profile.test == Some(*test));
+            let sparse = || cycles + self.target.costs.lone_instance_cycles;
+            return density
+                .map_or(cycles, |(_, share)| share.if_less(DENSE_SHARE, sparse, || cycles));
         }
         let moves = |&own: &usize| placed.directions[own].iter().any(|&step| step != 0);
         let Some(own) = (0..placed.path.len()).rev().find(moves) else { return 1.0.into() };
@@ -147,10 +172,10 @@ impl<'a> Estimator<'a> {
         let vectorizable = vectorizable
             && is_inner
             && neighbours.iter().all(|other| other.profile.element_bytes.is_some());
-        self.plain(
-            statement,
-            &Inner { axis: placed.axis(own, own), carry, vectorizable, written: &written },
-        )
+        let inner = Inner { axis: placed.axis(own, own), carry, vectorizable, written: &written };
+        let skipped =
+            (1.0 - placed.share) * self.target.costs.skipped_loop_cycles / inner.axis.length;
+        self.plain(statement, &inner) * placed.share + skipped
     }
 
     /// How badly the statements fare with `plane` innermost; heavier planes belong further out.

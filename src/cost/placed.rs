@@ -3,7 +3,8 @@
 use super::compute::{Axes, Axis};
 use super::profile::Profile;
 use super::real::Real;
-use crate::plan::{Loop, Role, Vector, directions, linear};
+use crate::model::{Model, NodeId};
+use crate::plan::{Kernel, Loop, Role, Vector, directions, linear};
 use std::rc::Rc;
 
 pub struct Placed<'a> {
@@ -16,6 +17,8 @@ pub struct Placed<'a> {
     spans: Vec<Vec<f64>>,
     /// Per level, how many values each iterator takes within one run of the loop there.
     extents: Vec<Vec<Real>>,
+    /// The share of the instances that a test in front of the innermost loop lets through.
+    pub(super) share: Real,
 }
 
 impl<'a> Placed<'a> {
@@ -45,7 +48,27 @@ impl<'a> Placed<'a> {
         let extents = (0..=path.len())
             .map(|level| (0..depth).map(|dim| extent(level, dim)).collect())
             .collect();
-        Self { statement, profile, spans, extents, path, directions }
+        Self { statement, profile, spans, extents, path, directions, share: 1.0.into() }
+    }
+
+    pub(super) fn with_share(mut self, model: &Model, density: Option<(NodeId, Real)>) -> Self {
+        if let Some((test, share)) = density.filter(|(test, _)| self.profile.test == Some(*test))
+            && let Some(inner) =
+                self.directions.iter().rfind(|own| own.iter().any(|&step| step != 0))
+            && self.kernel().is_none()
+            && !self.profile.varying(model, inner).contains(&test)
+        {
+            self.share = share;
+        }
+        self
+    }
+
+    /// The register tile that the statement is a main one of, and the position of its running loop.
+    pub fn kernel(&self) -> Option<(usize, &'a Kernel)> {
+        self.path.iter().enumerate().find_map(|(run, level)| match &level.role {
+            Role::Run(kernel) if kernel.main.contains(&self.statement) => Some((run, &**kernel)),
+            _ => None,
+        })
     }
 
     /// How many values each iterator takes within one run of the loop at `level`.

@@ -4,7 +4,7 @@ use super::real::Real;
 use super::sizes::Extents;
 use crate::int::{Atom, Poly};
 use crate::ir::{IntOp, Op, Type};
-use crate::model::{ArrayId, Cell, CellId, Model, Node, NodeId, Storage};
+use crate::model::{ArrayId, Cell, CellId, Effect, Model, Node, NodeId, Storage};
 use crate::plan::{Vector, linear};
 use crate::target::{Costs, LINE_BYTES, Work};
 use std::collections::{BTreeMap, BTreeSet};
@@ -43,6 +43,10 @@ pub struct Profile {
     pub element_bytes: Option<i128>,
     /// Whether it can be written without branches.
     pub branch_free: bool,
+    /// The test on data that all its effects depend on.
+    pub test: Option<NodeId>,
+    /// Whether it is one effect that needs no other branch, on arrays that are each in one piece.
+    pub is_gated: bool,
 }
 
 fn approximate(subscript: &Poly, depth: usize) -> Vector {
@@ -149,6 +153,22 @@ fn is_branch_free(model: &Model, statement: usize) -> bool {
     })
 }
 
+fn is_gated(model: &Model, statement: usize) -> bool {
+    let [Effect { when: Some(test), value, only, .. }] = &model.statements[statement].effects[..]
+    else {
+        return false;
+    };
+    let certain = [*test, *value].map(|root| model.nodes.certain(root));
+    let is_plain = |node: NodeId| match model.nodes[node] {
+        Node::Read(cell) => {
+            !matches!(&model.arrays[model.nodes[cell].array].storage, Storage::Memory(memory) if memory.table.is_some() || memory.bases.len() > 1)
+                && certain.iter().any(|own| own.contains(&node))
+        }
+        _ => is_speculatable(model, node),
+    };
+    only.as_bool() == Some(true) && model.nodes_of(&[statement]).into_iter().all(is_plain)
+}
+
 pub fn work(model: &Model, costs: &Costs, node: NodeId) -> Work {
     match model.op(node) {
         Some(Op::FloatAdd { .. } | Op::FloatSub { .. }) => costs.float_add,
@@ -194,6 +214,7 @@ impl Profile {
             .filter(|&&node| matches!(model.nodes[node], Node::Read(_) | Node::Copy(..)))
             .map(|&node| model.type_of(node));
         let widest = data.chain(stored().map(|cell| cell.ty)).map(Type::bytes).max();
+        let is_gated = is_gated(model, index) && references.values().all(|own| !own.irregular);
         Self {
             extents: extents.iter().map(|(length, _)| *length).collect(),
             constant: extents.iter().map(|(_, known)| *known).collect(),
@@ -201,6 +222,8 @@ impl Profile {
             references,
             element_bytes: widest.filter(|_| vectorizes),
             branch_free: is_branch_free(model, index),
+            test: statement.test(),
+            is_gated,
             nodes,
         }
     }

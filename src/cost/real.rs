@@ -72,10 +72,7 @@ pub fn record(compute: impl FnOnce() -> Vec<Real>) -> Formula {
     results.iter().for_each(|&result| needed[result as usize] = true);
     for (position, (term, _)) in recorded.iter().enumerate().rev() {
         if needed[position] {
-            term.map(|operand| {
-                needed[operand as usize] = true;
-                operand
-            });
+            term.operands().into_iter().for_each(|operand| needed[operand as usize] = true);
         }
     }
     let (mut terms, mut moved) = (Vec::new(), vec![0; recorded.len()]);
@@ -100,7 +97,15 @@ impl Operator {
 }
 
 impl Term {
-    fn map(self, mut change: impl FnMut(u32) -> u32) -> Self {
+    pub fn operands(self) -> Vec<u32> {
+        match self {
+            Term::Apply(_, a, b) => vec![a, b],
+            Term::IfLess(operands) => operands.into(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub(super) fn map(self, mut change: impl FnMut(u32) -> u32) -> Self {
         match self {
             Term::Apply(operator, a, b) => Term::Apply(operator, change(a), change(b)),
             Term::IfLess(operands) => Term::IfLess(operands.map(change)),

@@ -76,7 +76,7 @@ fn footprints(group: &[&Placed], level: usize) -> Vec<Footprint> {
             .path
             .iter()
             .any(|own| matches!(&own.role, Role::Run(kernel) if !kernel.packs.is_empty()));
-        let visits = placed.entries(level);
+        let visits = placed.entries(level) * placed.share;
         for reference in placed.profile.references.values().filter(|own| !own.subscripts.is_empty())
         {
             let own = lengths(reference, placed.extents(level));

@@ -4,7 +4,7 @@
 
 mod pipeline;
 
-pub use pipeline::{Planned, plan};
+pub use pipeline::{Planned, plan, rewrite};
 
 use crate::ir::{Function, Host, LoopId, LoopStatus, Region, ValueId, is_degenerate_copy};
 use crate::limits;
@@ -91,10 +91,9 @@ impl Driver<'_> {
                     .is_some_and(|(block, _)| plan.region.blocks.contains(&block))
             };
             let wanted: BTreeSet<_> = used.extract_if(.., inside).collect();
-            if wanted
-                .iter()
-                .any(|value| plan.code.results.iter().all(|(result, _)| result != value))
-            {
+            if wanted.iter().any(|value| {
+                plan.code.versions[0].results.iter().all(|(result, _)| result != value)
+            }) {
                 *outcome = self.attempt(Region { wanted, ..plan.region.clone() }, &mut {
                     self.options.budget
                 });

@@ -1,19 +1,23 @@
 //! One region from its lifted form to its steps.
 
 use super::{Driver, Outcome, Replacement};
+use crate::deps::dependences;
 use crate::ir::Region;
 use crate::isl::Context;
 use crate::lower::{self, Code, SelfCheck};
 use crate::model::Model;
-use crate::options::Options;
+use crate::options::{Choose, Options};
 use crate::plan::Plan;
-use crate::refusal::{Cause, Kind, Result, contain};
+use crate::refusal::{Cause, Kind, Refusal, Result, contain};
 use crate::replay::{self, Case};
 use crate::report::{Descriptions, Subject, Summary};
-use crate::search::Problem;
+use crate::search::{Candidate, Planner};
 use crate::target::Target;
 use crate::verify::Verifier;
-use crate::{build, cost};
+use crate::{build, cost, storage};
+
+/// Each reserve is this part of the budget.
+const RESERVED_PART: u64 = 6;
 
 /// Brackets a phase in the compiler's time trace.
 type Trace<'a> = &'a dyn Fn(Option<&str>);
@@ -22,8 +26,6 @@ type Trace<'a> = &'a dyn Fn(Option<&str>);
 pub struct Planned {
     pub plans: Vec<Plan>,
     pub code: Code,
-    /// Why an array was not expanded.
-    pub notes: Vec<String>,
 }
 
 fn phase<T>(trace: Trace, name: &str, run: impl FnOnce() -> T) -> T {
@@ -38,37 +40,66 @@ fn phase<T>(trace: Trace, name: &str, run: impl FnOnce() -> T) -> T {
     run()
 }
 
-/// Everything between the model and the steps. It may take three quarters of the budget that is
-/// left, of which a third is kept for a second try without tiles.
-pub fn plan(
-    model: &Model,
-    target: &Target,
-    options: &Options,
-    context: &Context,
-    trace: Trace,
-) -> Result<Planned> {
+/// The model without the false dependences that can be removed, and why an array was not expanded.
+pub fn rewrite(model: &Model, options: &Options, trace: Trace) -> Result<(Model, Vec<String>)> {
     if model.statements.is_empty() {
         return Err(Cause::NoEffect.into());
     } else if !options.force && cost::is_too_short(model)? {
         return Err(Cause::TooShort.into());
     }
-    let quarter = context.left() / 4;
-    context.hold_back(2 * quarter);
-    let problem = phase(trace, "Orthant dependences", || Problem::new(model, options))?;
+    phase(trace, "Orthant storage", || storage::rewrite(model, options.expand))
+}
+
+/// From the model and its rewritten program to the steps. Of the budget that is left, it keeps a
+/// part for a second try without tiles, and another for the nests inside.
+pub fn plan(
+    [model, program]: [&Model; 2],
+    target: &Target,
+    options: &Options,
+    context: &Context,
+    trace: Trace,
+) -> Result<Planned> {
+    let part = context.left() / RESERVED_PART;
+    context.hold_back(2 * part);
+    let dependences = phase(trace, "Orthant dependences", || dependences(program))?;
     let mut verifier = Verifier::new(model);
     let mut finish = |thorough| {
-        let plans = phase(trace, "Orthant schedule", || problem.plans(target, options, thorough))?;
-        phase(trace, "Orthant check", || plans.iter().try_for_each(|plan| verifier.verify(plan)))?;
-        let code = phase(trace, "Orthant lower", || lower::lower(&plans[0], target, options))?;
-        Ok(Planned { plans, code, notes: problem.notes.clone() })
+        let mut planner = Planner::new(program, &dependences, target, options, thorough)?;
+        let mut lowered = |(plan, _): &Candidate| {
+            phase(trace, "Orthant check", || verifier.verify(plan))?;
+            phase(trace, "Orthant lower", || lower::version(plan, target, options))
+        };
+        let mut plans = vec![phase(trace, "Orthant schedule", || planner.first())?];
+        let mut versions = vec![lowered(&plans[0])?];
+        let chooses = !options.force || options.choose == Choose::Rotate;
+        let further = [Planner::for_cached_sizes, Planner::for_a_short_size];
+        for search in further.into_iter().filter(|_| chooses && thorough && target.estimates) {
+            let found = phase(trace, "Orthant schedule", || search(&mut planner, &plans));
+            match found.and_then(|found| found.map(|plan| Ok((lowered(&plan)?, plan))).transpose())
+            {
+                Ok(Some((version, plan))) => {
+                    versions.push(version);
+                    plans.push(plan);
+                }
+                Err(refusal) if refusal.kind() == Kind::Internal => return Err(refusal),
+                _ => {}
+            }
+        }
+        // The nests inside need nothing now.
+        context.hold_back(0);
+        let choice = chooses.then(|| planner.choice(&plans)).transpose()?;
+        let code = phase(trace, "Orthant lower", || {
+            lower::guarded(&plans[0].0, versions, choice, target, options)
+        })?;
+        Ok(Planned { plans: plans.into_iter().map(|(plan, _)| plan).collect(), code })
     };
-    finish(true).or_else(|refusal: crate::refusal::Refusal| {
+    finish(true).or_else(|refusal: Refusal| {
         if !matches!(refusal.kind(), Kind::Budget | Kind::Limit) {
             return Err(refusal);
         }
         // Tiles are what makes scheduling and code generation dear.
         log::info!("trying without tiles: {}", refusal.cause);
-        context.hold_back(quarter);
+        context.hold_back(part);
         finish(false).map_err(|second| if second.kind() == Kind::NoGain { refusal } else { second })
     })
 }
@@ -85,9 +116,22 @@ impl Driver<'_> {
         });
         *left = context.left();
         let result = model.and_then(|model| {
-            let planned = contain(|| plan(&model, self.target, self.options, &context, &trace));
+            let rewritten = contain(|| rewrite(&model, self.options, &trace));
+            let planned = rewritten.as_ref().map_err(Refusal::clone).and_then(|(program, _)| {
+                contain(|| plan([&model, program], self.target, self.options, &context, &trace))
+            });
             *left = context.left();
-            contain(|| self.describe(&region, &model, planned, &context, &mut descriptions))
+            let (program, notes) = rewritten.unwrap_or_else(|_| (model.clone(), Vec::new()));
+            contain(|| {
+                self.describe(
+                    &region,
+                    [&model, &program],
+                    &notes,
+                    planned,
+                    &context,
+                    &mut descriptions,
+                )
+            })
         });
         if let Err(refusal) = &result {
             log::info!("{}: {:?}: {}", self.function.name, region.nests, refusal.cause);
@@ -100,7 +144,8 @@ impl Driver<'_> {
     fn describe(
         &self,
         region: &Region,
-        model: &Model,
+        [model, program]: [&Model; 2],
+        notes: &[String],
         planned: Result<Planned>,
         context: &Context,
         descriptions: &mut Descriptions,
@@ -108,7 +153,7 @@ impl Driver<'_> {
         let Self { host, target, options, .. } = *self;
         let plan = planned.as_ref().ok().map(|planned| (&planned.plans[0], &planned.code));
         let subject = Subject {
-            model: plan.map_or(model, |(_, code)| &code.program),
+            model: plan.map_or(program, |(_, code)| &code.versions[0].program),
             plan,
             host,
             options,
@@ -123,13 +168,13 @@ impl Driver<'_> {
             };
             descriptions.case = subject.aside(|| replay::print(&case)).ok();
         }
-        let self_check = (options.self_check && plan.is_some())
-            .then(|| subject.aside(|| SelfCheck::new(model, subject.model, host, target)))
+        let self_check = plan
+            .filter(|_| options.self_check)
+            .map(|(plan, _)| subject.aside(|| SelfCheck::new(model, &plan.program, host, target)))
             .transpose();
-        let Planned { plans, code, notes } = planned?;
+        let Planned { plans, code } = planned?;
         let unchecked = self_check.as_ref().err().map(|refusal| refusal.cause.to_string());
-        let summary =
-            Summary { unchecked, ..Summary::new(&code.program, &plans[0], &code, &notes) };
+        let summary = Summary { unchecked, ..Summary::new(&plans, &code, notes) };
         let (self_check, marked_locals) = (self_check.unwrap_or(None), model.marked_locals.clone());
         Ok(Replacement { region: region.clone(), code, summary, self_check, marked_locals })
     }

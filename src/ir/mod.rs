@@ -234,6 +234,8 @@ pub trait Host {
     fn never_feeds(&self, write: ValueId, load: ValueId) -> bool;
     /// Whether the load cannot trap, wherever it is done.
     fn safe_to_load(&self, load: ValueId) -> bool;
+    /// Whether copies of the instruction in different loops may give different bits.
+    fn is_loose(&self, value: ValueId) -> bool;
     /// What the user calls the value.
     fn name(&self, value: ValueId) -> Option<String>;
     /// The C operator or the function that an instruction applies; empty for a conversion.

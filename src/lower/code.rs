@@ -3,6 +3,7 @@
 //! Polynomials are evaluated in 64 bits unless a step says otherwise. Those in bounds and
 //! conditions are known not to overflow; those in addresses and values may wrap.
 
+use crate::cost::Routine;
 use crate::int::{Cond, Poly};
 use crate::ir::{IntOp, LoopId, Type, ValueId};
 use crate::model::{Model, Reason, Span};
@@ -158,15 +159,18 @@ pub enum Step {
         reason: Reason,
     },
     /// In the guard: runs the original unless the spans lie apart.
-    Separate(Vec<Span>),
+    Separate(Vec<Span>, Reason),
     /// Ends the guard: allocates the heap block, or runs the original if that fails.
     Allocate(Poly),
 }
 
+/// One plan as steps.
 #[derive(Clone)]
-pub struct Code {
+pub struct Version {
     /// The plan's program, with the parameters and requirements that the steps have added.
     pub program: Model,
+    pub purpose: String,
+    /// What only this version needs, once it is chosen.
     pub guard: Vec<Step>,
     pub body: Vec<Step>,
     /// The values used after the region, as the body leaves them.
@@ -175,6 +179,36 @@ pub struct Code {
     pub vector_bits: u32,
     /// Whether there are register tiles of scalars, whose rows should run without branches.
     pub jams: bool,
+    /// The size of the heap block, if there is one.
+    pub(super) heap_bytes: Option<Poly>,
+}
+
+/// How a call finds its version. The original loops have the number 0.
+#[derive(Clone)]
+pub struct Selector {
+    /// The variables from 0 to this, as the guard leaves them, are the inputs of the routine.
+    pub inputs: u32,
+    /// In those variables.
+    pub work: Poly,
+    pub routine: Routine,
+    /// Whether the clock may overrule the estimates.
+    pub is_timed: bool,
+}
+
+#[derive(Clone)]
+pub struct Code {
+    pub guard: Vec<Step>,
+    /// Without it, the first version runs.
+    pub selector: Option<Selector>,
+    /// The dear part of the guard, for the calls that have chosen a new version.
+    pub separation: Vec<Step>,
+    pub versions: Vec<Version>,
+}
+
+impl Version {
+    pub fn walk<'s>(&'s self, visit: &mut dyn FnMut(&'s Step)) {
+        self.guard.iter().chain(&self.body).for_each(|step| step.walk(visit));
+    }
 }
 
 impl Code {
@@ -182,11 +216,11 @@ impl Code {
     pub fn reasons(&self) -> Vec<Reason> {
         let mut reasons = Vec::new();
         let mut steps = Vec::new();
-        self.guard.iter().for_each(|step| step.walk(&mut |step| steps.push(step)));
+        self.walk(&mut |step| steps.push(step));
         for step in steps {
             let reason = match step {
                 Step::Require { reason, .. } => reason,
-                Step::Separate(_) => &Reason::RowsApart,
+                Step::Separate(_, reason) => reason,
                 Step::Allocate(_) => &Reason::Memory,
                 _ => continue,
             };
@@ -198,7 +232,8 @@ impl Code {
     }
 
     pub fn walk<'s>(&'s self, visit: &mut dyn FnMut(&'s Step)) {
-        self.guard.iter().chain(&self.body).for_each(|step| step.walk(visit));
+        self.guard.iter().chain(&self.separation).for_each(|step| step.walk(visit));
+        self.versions.iter().for_each(|version| version.walk(visit));
     }
 }
 

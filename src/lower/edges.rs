@@ -30,7 +30,7 @@ pub struct Edge {
     pub usable: Set,
     /// The rows `Iter(0)` and lanes `Iter(1)` that have an instance.
     shape: Cond,
-    sides: [Interval; 2],
+    pub sides: [Interval; 2],
     accumulator: Cell,
     /// `None` if spare places repeat an instance. Else the operands that are NaN there, as the
     /// accumulator is.

@@ -7,105 +7,41 @@ use super::code::{LoopKind, Rvalue, Step};
 use super::layout::require_heap;
 use super::values::Instance;
 use super::writer::Writer;
-use crate::cost::LEAST_INSTANCES;
-use crate::int::{Ast, Atom, Cond, Instances, Interval, Poly, apart, bounds};
+
+use crate::int::{Ast, Atom, Cond, Instances, Interval, Poly, apart};
 use crate::ir::Type;
 use crate::isl::Dim;
 use crate::limits::PARAMETER_MAGNITUDE;
-use crate::model::{Model, Node, Reason, Span, Storage};
+use crate::model::{Memory, Model, Node, Reason, Span, Storage};
 use crate::options::Options;
-use crate::plan::{Plan, Role, linear};
 use crate::refusal::{Cause, Result};
 use crate::target::Target;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-const LEAST_INNER_LENGTH: i128 = 8;
 /// Sorting a row among the others has to be repaid by so many saved cycles. The estimate of those
 /// is for large inputs, so it also takes a least number of instances.
 
-const INSTANCES_PER_ROW: f64 = 256.0;
 /// What the guard notes of each row.
 pub const PIECE_BYTES: i128 = 24;
-
-pub struct Thresholds {
-    /// The cheapest tests come first.
-    pub nest: Vec<Cond>,
-    pub threads: Cond,
-}
 
 fn pieces(model: &Model) -> Poly {
     model.spans.iter().map(Span::pieces).sum()
 }
 
+/// Whether the list of so many pieces lies on the stack.
+pub fn sorts_on_stack(pieces: &Poly, target: &Target) -> bool {
+    pieces.as_constant().is_some_and(|count| count * PIECE_BYTES <= target.stack_bytes() / 2)
+}
+
 /// The list of rows is freed before anything else is allocated, so it has the cap to itself.
 pub fn require_room_to_sort(model: &mut Model, target: &Target, options: &Options) -> Result<()> {
     let bytes = pieces(model) * PIECE_BYTES;
-    if bytes.is_zero() { Ok(()) } else { require_heap(model, &bytes, target, options) }
-}
-
-/// The sizes below which the original loops, or a single thread, are faster.
-pub fn thresholds(
-    model: &mut Model,
-    plan: &Plan,
-    target: &Target,
-    options: &Options,
-) -> Result<Thresholds> {
-    if options.force {
-        return Ok(Thresholds { nest: Vec::new(), threads: true.into() });
+    if bytes.is_zero() || sorts_on_stack(&pieces(model), target) {
+        Ok(())
+    } else {
+        require_heap(model, &bytes, target, options)
     }
-    let statement = model.statements[plan.busiest].clone();
-    let lengths = (0..statement.depth())
-        .map(|dim| Ok(bounds(&statement.domain, dim)?.length()))
-        .collect::<Result<Vec<_>>>()?;
-    let (_, path) = plan
-        .tree
-        .paths()
-        .into_iter()
-        .find(|(own, _)| *own == plan.busiest)
-        .expect("it is scheduled");
-    let kernel = path
-        .iter()
-        .find_map(|level| if let Role::Run(kernel) = &level.role { Some(kernel) } else { None });
-    let mut nest = Vec::new();
-    for level in &path {
-        let least = match (&level.role, kernel) {
-            (Role::Jam, Some(kernel)) => kernel.height,
-            (Role::Lanes, Some(kernel)) => kernel.width,
-            (Role::Inner(carry), _) if carry.is_parallel() => LEAST_INNER_LENGTH,
-            _ => continue,
-        };
-        let own = linear(&level.plane[&plan.busiest], lengths.len())
-            .iter()
-            .rposition(|&factor| factor != 0);
-        nest.extend(
-            own.map(|dim| Cond::at_most(least, &lengths[dim]))
-                .filter(|test| test.as_bool().is_none()),
-        );
-    }
-    // Clamped, so that the product of all lengths stays small.
-    let at_least = |work: i128| {
-        let product = lengths.iter().fold(Poly::from(1), |product, length| {
-            Poly::min([
-                product * Poly::min([Poly::max([length.clone(), 0.into()]), work.into()]),
-                work.into(),
-            ])
-        });
-        Cond::at_most(work, product)
-    };
-    nest.push(at_least(LEAST_INSTANCES));
-    if !model.spans.is_empty() {
-        let instances = lengths
-            .iter()
-            .fold(Poly::from(1), |product, length| product * model.abbreviate(length.clone()));
-        let per_row =
-            (target.costs.row_check_cycles / plan.saved_cycles).clamp(INSTANCES_PER_ROW, 1e6);
-        nest.push(Cond::at_most(pieces(model) * per_row as i128, instances));
-    }
-    if nest.iter().any(|test| test.as_bool() == Some(false)) {
-        return Err(Cause::TooShort.into());
-    }
-    Ok(Thresholds { nest, threads: at_least(target.costs.threaded_instances as i128) })
 }
 
 fn params_in<'p>(polys: impl IntoIterator<Item = &'p Poly>) -> BTreeSet<u32> {
@@ -135,45 +71,68 @@ fn params_of(steps: &[Step]) -> BTreeSet<u32> {
 }
 
 /// What the guard has done so far.
-#[derive(Default)]
-struct Progress {
+#[derive(Clone, Default)]
+pub struct Progress {
     started: BTreeSet<u32>,
     bound: BTreeSet<u32>,
     checked: BTreeSet<Cond>,
 }
 
 impl Writer<'_> {
-    pub fn guard(&mut self, worthwhile: &[Cond], body: &[Step]) -> Result<Vec<Step>> {
-        let mut used = params_in(&self.layout.heap_bytes);
-        for span in &self.model.spans {
-            used.extend(params_in([&span.bytes.low, &span.bytes.high]));
-            used.extend(span.rows.iter().flat_map(|rows| params_in([&rows.first, &rows.count])));
+    pub fn requirements(&mut self, progress: &mut Progress) -> Result<()> {
+        let all = &self.model.requirements;
+        all.iter().try_for_each(|each| self.require(&each.condition, &each.reason, progress))
+    }
+
+    pub fn bind_all<'p>(
+        &mut self,
+        polys: impl IntoIterator<Item = &'p Poly>,
+        progress: &mut Progress,
+    ) -> Result<()> {
+        params_in(polys).into_iter().try_for_each(|index| self.bind(index, progress))
+    }
+
+    /// Binds the parameters of `steps`.
+    pub fn bind_for(&mut self, steps: &[Step], progress: &mut Progress) -> Result<()> {
+        params_of(steps).into_iter().try_for_each(|index| self.bind(index, progress))
+    }
+
+    pub fn separation(&mut self, progress: &mut Progress) -> Result<()> {
+        let spans = &self.model.spans;
+        for span in spans {
+            self.bind_all([&span.bytes.low, &span.bytes.high], progress)?;
+            if let Some(rows) = &span.rows {
+                self.bind_all([&rows.first, &rows.count, &Poly::param(rows.table)], progress)?;
+            }
         }
-        used.extend(self.model.arrays.iter().filter_map(|array| match &array.storage {
-            Storage::Memory(memory) => memory.table.map(|_| memory.bases[0]),
-            _ => None,
-        }));
-        used.extend(params_of(body));
-        let mut progress = Progress::default();
-        self.body(|writer| {
-            for condition in worthwhile {
-                writer.require(condition, &Reason::Worthwhile, &mut progress)?;
+        if !spans.is_empty() {
+            self.secure_tables(progress)?;
+            let has_rows = spans.iter().any(|span| span.rows.is_some());
+            self.push(Step::Separate(
+                spans.clone(),
+                if has_rows { Reason::RowsApart } else { Reason::ArraysApart },
+            ));
+        }
+        Ok(())
+    }
+
+    /// The rest of the requirements, the parameters of `body`, and its heap block.
+    pub fn provide(
+        &mut self,
+        body: &[Step],
+        heap_bytes: Option<&Poly>,
+        progress: &mut Progress,
+    ) -> Result<()> {
+        self.requirements(progress)?;
+        for array in &self.model.arrays {
+            if let Storage::Memory(Memory { table: Some(_), bases, .. }) = &array.storage {
+                self.bind(bases[0], progress)?;
             }
-            for requirement in &writer.model.requirements {
-                writer.require(&requirement.condition, &requirement.reason, &mut progress)?;
-            }
-            used.iter().try_for_each(|&index| writer.bind(index, &mut progress))?;
-            if !writer.model.spans.is_empty() {
-                writer.secure_tables(&mut progress)?;
-                writer.push(Step::Separate(writer.model.spans.clone()));
-            }
-            writer
-                .layout
-                .heap_bytes
-                .iter()
-                .for_each(|bytes| writer.push(Step::Allocate(bytes.clone())));
-            Ok(())
-        })
+        }
+        self.bind_all(heap_bytes, progress)?;
+        self.bind_for(body, progress)?;
+        heap_bytes.into_iter().for_each(|bytes| self.push(Step::Allocate(bytes.clone())));
+        Ok(())
     }
 
     fn require(

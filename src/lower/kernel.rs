@@ -115,11 +115,15 @@ impl Writer<'_> {
         let tile = self.tile(kernel, &level.body, run)?;
         self.jams |= kernel.lanes == 1;
         let full = self.full_tiles(&tile, &level.body, slice)?;
+        // A look ahead at a test holds only while the tile writes to registers alone.
+        if kernel.is_gated && self.holdable(&tile, &full)?[0].is_empty() {
+            return self.tree(&level.body, slice);
+        }
         let edge = self.edge(&tile, &level.body, slice)?;
         let one_step = |writer: &mut Self| writer.tree(&level.body, slice);
         let partial = |writer: &mut Self| match &edge {
             Some(edge) => writer.as_far_as(
-                &tile,
+                &tile.clamped(edge.sides.clone()),
                 &edge.usable,
                 last,
                 slice,
@@ -173,6 +177,9 @@ impl Writer<'_> {
             reach = Poly::select(piece, Poly::min(ends), reach);
         }
         self.push(Step::Assign(end, reach));
+        if tile.kernel.is_gated {
+            self.trim(tile, end)?;
+        }
         let run = |writer: &mut Self| {
             fast(writer, end)?;
             writer.push(Step::Assign(tile.run, Poly::var(end)));
@@ -336,7 +343,7 @@ impl Writer<'_> {
                 && self.model.statements[tile.kernel.main[*position]]
                     .effects
                     .iter()
-                    .all(|effect| effect.when.is_none());
+                    .all(|effect| effect.when.is_none() || tile.kernel.is_gated);
             if !(is_linear && rows_apart && plain) || matches!(array.storage, Storage::Errno) {
                 continue;
             }
@@ -417,6 +424,9 @@ impl Writer<'_> {
 
     /// All instances of the tile at the current step.
     pub fn step(&mut self, tile: &Tile, panels: &[Panel]) -> Result<()> {
+        if tile.kernel.is_gated {
+            return self.gated_step(tile, panels);
+        }
         for row in 0..tile.kernel.height {
             for position in 0..tile.kernel.main.len() {
                 for chunk in 0..tile.chunks() {

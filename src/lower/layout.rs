@@ -249,7 +249,7 @@ impl Writer<'_> {
         };
         let position = |(axis, subscript): (&Axis, &Poly)| match *axis {
             Axis::Whole(ref range) => subscript.at(point) - &range.low,
-            Axis::Folded { size, sign, phase } => {
+            Axis::Folded { size, sign, phase, .. } => {
                 let value = subscript.clone() * sign - phase;
                 // Within a tile of that size, the remainder is a plain difference.
                 match self.loops.iter().find(|(level, _)| {

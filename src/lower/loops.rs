@@ -277,7 +277,9 @@ impl Writer<'_> {
             _ => None,
         };
         // Packed tiles have code of their own for their edges.
-        let applies = kernel.lanes > 1 && !kernel.checks_lanes && kernel.packs.is_empty();
+        let applies = kernel.lanes > 1
+            && !kernel.checks_lanes
+            && (kernel.packs.is_empty() || kernel.is_gated);
         let Some(instances) = body.iter().map(main).collect::<Option<Vec<_>>>().filter(|_| applies)
         else {
             return Ok(None);
@@ -309,6 +311,20 @@ impl Writer<'_> {
         Ok(Some(Poly::var(*var)))
     }
 
+    fn ast_loop(
+        &mut self,
+        node: &Ast,
+        statements: &[usize],
+        kind: &dyn Fn(u32) -> LoopKind,
+    ) -> Result<()> {
+        let Ast::For { var, first, last, step, body } = node else { unreachable!("a loop") };
+        let first = self.whole_vectors(node, statements)?.unwrap_or(first.clone());
+        let body = self.body(|writer| writer.ast(body, statements, kind))?;
+        let kind = super::parallel::vouched(kind(*var), *var, *step, &body);
+        self.push(Step::For { var: *var, first, last: last.clone(), step: *step, kind, body });
+        Ok(())
+    }
+
     fn ast(
         &mut self,
         nodes: &[Ast],
@@ -317,18 +333,17 @@ impl Writer<'_> {
     ) -> Result<()> {
         for node in nodes {
             match node {
-                Ast::For { var, first, last, step, body } => {
+                Ast::For { var, first, last, .. } => {
                     self.confine(*var, [first, last]);
-                    let first = &self.whole_vectors(node, statements)?.unwrap_or(first.clone());
-                    let body = self.body(|writer| writer.ast(body, statements, kind))?;
-                    self.push(Step::For {
-                        var: *var,
-                        first: first.clone(),
-                        last: last.clone(),
-                        step: *step,
-                        kind: super::parallel::vouched(kind(*var), *var, *step, &body),
-                        body,
-                    });
+                    let is_parallel = kind(*var) == LoopKind::Inner { parallel: true };
+                    let write = |writer: &mut Self| writer.ast_loop(node, statements, kind);
+                    match self.invariant_test(node, statements, is_parallel) {
+                        Some((test, mut instance)) => self
+                            .when(Cond::at_most(first, last), |writer| {
+                                writer.behind(test, &mut instance, write)
+                            })?,
+                        None => write(self)?,
+                    }
                 }
                 Ast::If { condition, then, otherwise } => {
                     self.choose(

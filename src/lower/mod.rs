@@ -4,6 +4,7 @@ mod borders;
 mod code;
 mod coverage;
 mod edges;
+mod gates;
 mod guard;
 mod kernel;
 mod layout;
@@ -12,15 +13,19 @@ mod packing;
 mod parallel;
 mod print;
 mod self_check;
+mod thresholds;
 mod values;
 mod writer;
 
-pub use code::{Address, Base, Code, LoopKind, Register, Rvalue, Shape, Step, Temp};
-pub use guard::PIECE_BYTES;
+pub use code::{
+    Address, Base, Code, LoopKind, Register, Rvalue, Selector, Shape, Step, Temp, Version,
+};
+pub use guard::{PIECE_BYTES, sorts_on_stack};
 pub use self_check::{Scan, SelfCheck};
 
+use crate::cost::Choice;
 use crate::int::Atom;
-use crate::options::Options;
+use crate::options::{Choose, Options};
 use crate::plan::{Plan, inside};
 use crate::refusal::{Cause, Result};
 
@@ -29,12 +34,17 @@ use borders::Border;
 use std::collections::BTreeMap;
 use writer::Writer;
 
-pub fn lower(plan: &Plan, target: &Target, options: &Options) -> Result<Code> {
+/// The plan's loops, as yet without a guard.
+pub fn version(plan: &Plan, target: &Target, options: &Options) -> Result<Version> {
     let mut program = plan.program.clone();
     let model = &mut program;
     let layout = layout::Layout::new(model, plan, target, options)?;
     guard::require_room_to_sort(model, target, options)?;
-    let worthwhile = guard::thresholds(model, plan, target, options)?;
+    let threads_worthwhile = if options.force || !options.parallel {
+        true.into()
+    } else {
+        thresholds::for_threads(plan, target)?
+    };
     // Each statement is its interior from here on, and its whole self follows the others.
     let (mut split, mut borders) = (inside(model, &plan.interiors), BTreeMap::new());
     for (&statement, interior) in &plan.interiors {
@@ -43,7 +53,7 @@ pub fn lower(plan: &Plan, target: &Target, options: &Options) -> Result<Code> {
         borders.insert(statement, border);
         split.statements.push(model.statements[statement].clone());
     }
-    let mut writer = Writer::new(&split, target, &layout, worthwhile.threads);
+    let mut writer = Writer::new(&split, target, &layout, threads_worthwhile);
     writer.borders = borders;
     let (body, results) = writer.nest(&plan.tree)?;
 
@@ -68,7 +78,54 @@ pub fn lower(plan: &Plan, target: &Target, options: &Options) -> Result<Code> {
     if overflows {
         return Err(Cause::WideBounds.into());
     }
-    let guard = writer.guard(&worthwhile.nest, &body)?;
     writer.pay_for_emission()?;
-    Ok(Code { program, guard, body, results, vector_bits: writer.vector_bits, jams: writer.jams })
+    let Writer { vector_bits, jams, .. } = writer;
+    let (purpose, heap_bytes) = (plan.purpose.clone(), layout.heap_bytes);
+    Ok(Version {
+        program,
+        purpose,
+        guard: Vec::new(),
+        body,
+        results,
+        vector_bits,
+        jams,
+        heap_bytes,
+    })
+}
+
+/// Puts the guard in front of the versions. All their programs extend that of `plan`'s model alike.
+pub fn guarded(
+    plan: &Plan,
+    mut versions: Vec<Version>,
+    choice: Option<Choice>,
+    target: &Target,
+    options: &Options,
+) -> Result<Code> {
+    let (layout, mut progress) = (layout::Layout::default(), guard::Progress::default());
+    let mut writer = Writer::new(&plan.program, target, &layout, true.into());
+    let guard = writer.body(|writer| match &choice {
+        Some(choice) => writer.prepare_choice(choice, options.force, &mut progress),
+        None => writer.requirements(&mut progress),
+    })?;
+    let separation = writer.body(|writer| writer.separation(&mut progress))?;
+    for version in &mut versions {
+        let (mut writer, mut progress) =
+            (Writer::new(&version.program, target, &layout, true.into()), progress.clone());
+        version.guard = writer.body(|writer| {
+            writer.provide(&version.body, version.heap_bytes.as_ref(), &mut progress)
+        })?;
+    }
+    let is_timed = options.choose == Choose::Measure
+        && target.has_clock
+        && !options.self_check
+        && !plan.program.has_loose_results;
+    let selector = choice.and_then(|Choice { lengths, sampled, work, routine, .. }| {
+        Some(Selector {
+            inputs: lengths.len() as u32 + u32::from(sampled.is_some()),
+            work,
+            routine: routine?,
+            is_timed,
+        })
+    });
+    Ok(Code { guard, selector, separation, versions })
 }

@@ -59,7 +59,7 @@ fn block(steps: &[Step], depth: usize, out: &mut Formatter) -> Result {
             Step::If { test, then, .. } => (format!("if {test}"), Some(then)),
             Step::Bind(index, temp) => (format!("p{index} = {temp}"), None),
             Step::Require { condition, .. } => (format!("require {condition}"), None),
-            Step::Separate(spans) => (format!("require {} spans apart", spans.len()), None),
+            Step::Separate(spans, _) => (format!("require {} spans apart", spans.len()), None),
             Step::Allocate(bytes) => (format!("heap = {bytes} bytes"), None),
             Step::Locate(_) => unreachable!("left out"),
         };
@@ -79,7 +79,12 @@ impl Display for Code {
     fn fmt(&self, out: &mut Formatter) -> Result {
         writeln!(out, "guard")?;
         block(&self.guard, 1, out)?;
-        writeln!(out, "loops")?;
-        block(&self.body, 1, out)
+        block(&self.separation, 1, out)?;
+        for version in &self.versions {
+            writeln!(out, "version for {}", version.purpose)?;
+            block(&version.guard, 1, out)?;
+            block(&version.body, 1, out)?;
+        }
+        Ok(())
     }
 }

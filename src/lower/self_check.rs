@@ -3,6 +3,7 @@
 //! A bounding box would not do, since the cells between the written ones may not be mapped.
 
 use super::code::Step;
+use super::guard::Progress;
 use super::layout::Layout;
 use super::writer::Writer;
 use crate::int::{Ast, Instances, Poly, function};
@@ -62,11 +63,12 @@ impl SelfCheck {
         // An aggregate has padding, which holds anything.
         let plain =
             |(value, _): &(ValueId, _)| !matches!(model.values[value].ty, Type::Other { .. });
-        Ok(Self {
-            guard: writer.guard(&[], &uses)?,
-            scans,
-            results: results.filter(plain).collect(),
-        })
+        let progress = &mut Progress::default();
+        let guard = writer.body(|writer| {
+            writer.provide(&uses, None, progress)?;
+            writer.separation(progress)
+        })?;
+        Ok(Self { guard, scans, results: results.filter(plain).collect() })
     }
 }
 

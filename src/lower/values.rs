@@ -70,7 +70,12 @@ impl Writer<'_> {
             let value = writer.node(effect.value, instance)?;
             writer.write(cell, value, mask, instance)
         };
-        match effect.when.map(|when| self.node(when, instance)).transpose()? {
+        match effect
+            .when
+            .filter(|&when| Some(when) != self.passed)
+            .map(|when| self.node(when, instance))
+            .transpose()?
+        {
             None => assign(self, instance, None),
             Some(Value { temp, wide: true }) => assign(self, instance, Some(temp)),
             Some(Value { temp: test, .. }) => {

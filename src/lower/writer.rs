@@ -5,7 +5,7 @@ use super::code::{Register, Rvalue, Shape, Step, Temp};
 use super::layout::Layout;
 use crate::int::{Atom, Cond, Poly};
 use crate::limits;
-use crate::model::{ArrayId, Model};
+use crate::model::{ArrayId, Model, NodeId};
 use crate::plan::Loop;
 use crate::refusal::{Result, at_most};
 
@@ -45,6 +45,8 @@ pub struct Writer<'a> {
     /// Cells that live in registers for now.
     pub held: Vec<(Location, Register)>,
     pub locals: HashMap<(ArrayId, u32), Register>,
+    /// The test on data that the current step lies behind.
+    pub passed: Option<NodeId>,
     steps: Vec<Step>,
     numbered: HashMap<Rvalue, Temp>,
     /// A bound on the magnitude of each variable.
@@ -77,6 +79,7 @@ impl<'a> Writer<'a> {
             known: Vec::new(),
             held: Vec::new(),
             locals: HashMap::new(),
+            passed: None,
             steps: Vec::new(),
             numbered: HashMap::new(),
             magnitudes: vec![1 << 31],

@@ -56,6 +56,7 @@ pub enum Reason {
     InRow(String),
     Disjoint(String, String),
     RowsApart,
+    ArraysApart,
     Memory,
 }
 
@@ -69,6 +70,7 @@ impl std::fmt::Display for Reason {
             Reason::NoWrap => write!(out, "no index computation wraps"),
             Reason::WrapsOnce => write!(out, "periodic subscripts wrap at most once"),
             Reason::RowsApart => write!(out, "written rows overlap nothing"),
+            Reason::ArraysApart => write!(out, "written arrays overlap nothing"),
             Reason::Divisible => write!(out, "strides are whole elements"),
             Reason::Loaded => {
                 write!(out, "sizes and pointers can be loaded ahead and do not change")
@@ -113,6 +115,8 @@ pub enum Axis {
         size: i128,
         sign: i128,
         phase: i128,
+        /// The values of the subscript, if the buffer is to be smaller where those are fewer.
+        range: Option<Interval>,
     },
 }
 
@@ -196,12 +200,14 @@ pub struct Model {
     /// What the requirements imply for the parameters, as far as that is convex.
     pub context: Set,
     pub requirements: Vec<Requirement>,
-    /// What the guard has to show apart; only where there are rows, and something is written.
+    /// What the guard has to show apart; only where there are rows or many arrays.
     pub spans: Vec<Span>,
     /// The values used after the region, and the scalars that end up holding them.
     pub results: Vec<(ValueId, CellId)>,
     /// Whether the original reloads sizes or pointers inside its loops.
     pub reloads_sizes: bool,
+    /// Whether the host may round an operation in more than one way, so that versions can differ.
+    pub has_loose_results: bool,
     /// Local variables whose lifetime markers the new loops lack.
     pub marked_locals: Vec<ValueId>,
     pub counter_names: Vec<(LoopId, String)>,
@@ -211,6 +217,11 @@ pub struct Model {
 impl Statement {
     pub fn depth(&self) -> usize {
         self.loops.len()
+    }
+
+    /// The test on data that all the effects depend on, if there is one.
+    pub fn test(&self) -> Option<NodeId> {
+        self.effects[0].when.filter(|&test| self.effects.iter().all(|own| own.when == Some(test)))
     }
 
     /// The number of loops around both statements.
@@ -395,7 +406,13 @@ impl Axis {
     pub fn length(&self) -> Poly {
         match self {
             Axis::Whole(range) => Poly::max([range.length(), 1.into()]),
-            Axis::Folded { size, .. } => (*size).into(),
+            Axis::Folded { size, range: None, .. } => (*size).into(),
+            Axis::Folded { size, sign, phase, range: Some(range) } => {
+                let [low, high] = [&range.low, &range.high].map(|end| end.clone() * *sign - *phase);
+                let (first, last) = if *sign > 0 { (low, high) } else { (high, low) };
+                let used = Poly::min([Poly::max([last + 1, 1.into()]), (*size).into()]);
+                Poly::select(Cond::non_negative(first), used, (*size).into())
+            }
         }
     }
 }

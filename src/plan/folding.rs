@@ -52,7 +52,8 @@ pub fn folding(model: &Model, uses: &[Use], mut tree: &Tree) -> Folding {
                 let size = level.tile + most - least;
                 if !matches!(folding.axes[dim], Some(Axis::Folded { size: known, .. }) if known <= size)
                 {
-                    folding.axes[dim] = Some(Axis::Folded { size, sign, phase: least });
+                    folding.axes[dim] =
+                        Some(Axis::Folded { size, sign, phase: least, range: None });
                 }
                 if least < most {
                     break;

@@ -30,8 +30,8 @@ pub struct Plan {
     pub busiest: usize,
     /// The estimated speed-up at the sizes that it was made for.
     pub gain: f64,
-    /// The estimated saving for each instance of the busiest statement.
-    pub saved_cycles: f64,
+    /// Those sizes, in words.
+    pub purpose: String,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -66,6 +66,9 @@ pub struct Kernel {
     pub lanes: i128,
     /// A few tiles have dependences between their lanes, and must be told from the rest.
     pub checks_lanes: bool,
+    /// Each row branches on the one main statement's test on data, which all its lanes share. The
+    /// tile runs between two steps at which all rows pass, so it touches only what the nest does.
+    pub is_gated: bool,
     pub packs: Vec<Pack>,
     /// The cache tile of the running loop, and how many register tiles fit across a cache tile.
     pub panel: (i128, i128),
@@ -95,6 +98,11 @@ impl Tree {
             Tree::Sequence(children) => children.iter().flat_map(Tree::statements).collect(),
             Tree::Loop(level) => level.body.statements(),
         }
+    }
+
+    pub fn is_threaded(&self, statement: usize) -> bool {
+        let is_on_threads = |level: &&Rc<Loop>| matches!(level.role, Role::Threads);
+        self.paths().iter().any(|(own, path)| *own == statement && path.iter().any(is_on_threads))
     }
 
     pub fn has_loops(&self) -> bool {

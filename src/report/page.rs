@@ -53,12 +53,17 @@ fn guard(model: &Model, code: &Code) -> Vec<Value> {
             Step::Require { condition, reason, .. } if reason == wanted => {
                 Some(condition.text(&|atom| model.name(atom)))
             }
-            Step::Separate(_) if *wanted == Reason::RowsApart => {
+            Step::Separate(_, reason) if reason == wanted => {
                 Some("sorted by address, no written row or array meets another".into())
             }
             _ => None,
         };
-        code.guard.iter().filter_map(test).collect::<Vec<_>>()
+        code.guard
+            .iter()
+            .chain(&code.separation)
+            .chain(&code.versions[0].guard)
+            .filter_map(test)
+            .collect::<Vec<_>>()
     };
     code.reasons()
         .iter()

@@ -14,6 +14,8 @@ pub struct Summary {
     /// All that the guard checks.
     pub checks: Vec<String>,
     pub heap_bytes: Option<String>,
+    /// What each version is for. The changes are those of the first.
+    pub versions: Vec<String>,
     /// Why the self-check that was asked for is not done.
     pub unchecked: Option<String>,
     /// The estimated speed-up on large inputs.
@@ -80,7 +82,7 @@ impl Model {
     }
 
     pub fn heap_bytes(&self, code: &Code) -> Option<String> {
-        code.guard.iter().find_map(|step| match step {
+        code.versions[0].guard.iter().find_map(|step| match step {
             Step::Allocate(bytes) => Some(self.usual_text(bytes)),
             _ => None,
         })
@@ -107,8 +109,9 @@ impl Model {
                     .collect()
             }
             Storage::Buffer(buffer) => {
-                let size = |axis: &Axis| {
-                    if let Axis::Whole(range) = axis { range.length() } else { axis.length() }
+                let size = |axis: &Axis| match axis {
+                    Axis::Whole(range) => range.length(),
+                    Axis::Folded { size, .. } => (*size).into(),
                 };
                 buffer.axes.iter().map(|axis| text(&size(axis))).collect()
             }
@@ -210,13 +213,15 @@ fn conditions(reasons: &[Reason]) -> Vec<String> {
         names => Some(format!("{} do not overlap where written", listed(names))),
     };
     let large = reasons.contains(&Reason::Worthwhile).then(|| "the sizes are large enough".into());
-    let special =
-        reasons.iter().filter(|reason| matches!(reason, Reason::RowsApart | Reason::WrapsOnce));
+    let special = reasons.iter().filter(|reason| {
+        matches!(reason, Reason::RowsApart | Reason::ArraysApart | Reason::WrapsOnce)
+    });
     large.into_iter().chain(overlap).chain(special.map(Reason::to_string)).collect()
 }
 
 impl Summary {
-    pub fn new(model: &Model, plan: &Plan, code: &Code, notes: &[String]) -> Self {
+    pub fn new(plans: &[Plan], code: &Code, notes: &[String]) -> Self {
+        let (model, plan) = (&code.versions[0].program, &plans[0]);
         let paths = plan.tree.paths();
         let deepest =
             (0..model.statements.len()).map(|own| model.source_depth(own)).max().unwrap_or(0);
@@ -264,6 +269,7 @@ impl Summary {
             conditions: conditions(&reasons),
             checks: reasons.iter().map(Reason::to_string).collect(),
             heap_bytes: model.heap_bytes(code),
+            versions: plans.iter().map(|plan| plan.purpose.clone()).collect(),
             unchecked: None,
             gain: plan.gain,
         }

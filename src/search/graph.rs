@@ -1,7 +1,7 @@
 //! The dependence graph as the search sees it: without parameters, and below some outer loops.
 
 use crate::deps::Dependence;
-use crate::int::{Atom, Poly, function};
+use crate::int::{Atom, Cond, Poly, function};
 use crate::isl::{self, Dim, Edge, Map};
 use crate::model::Model;
 use crate::plan::{Carry, Hyperplane, independent, linear};
@@ -15,6 +15,9 @@ type Ties = Vec<(Poly, Poly)>;
 /// The statements, the outer planes, and whether components are to be fused.
 type Problem = (Vec<usize>, Vec<Hyperplane>, bool);
 
+/// A smaller constant may be a distance between subscripts.
+const LEAST_SIZE: i128 = 32;
+
 struct Link {
     from: usize,
     to: usize,
@@ -23,25 +26,51 @@ struct Link {
     pairs: Map,
 }
 
-pub struct Graph<'a> {
-    model: &'a Model,
+pub struct Graph {
+    depths: Vec<usize>,
     links: Vec<Link>,
     tied: HashMap<(usize, Ties), Option<Map>>,
     carried: HashMap<(usize, Ties, (Poly, Poly)), Option<Map>>,
     bands: HashMap<Problem, Option<Vec<Hyperplane>>>,
 }
 
-impl<'a> Graph<'a> {
+/// `pairs` with each large constant as an unknown size, which only adds pairs. The scheduler's
+/// problem grows with the corners of a bounded set, and its numbers with the bounds.
+fn without_sizes(pairs: Map, sizes: &mut Vec<i128>) -> Result<Map> {
+    let (from, to) = (pairs.dim(Dim::In)?, pairs.dim(Dim::Out)?);
+    let condition = Cond::from_isl(&pairs.move_dims(Dim::Out, 0, Dim::In, 0, from).range())?;
+    let is_large = |poly: &&Poly| poly.constant().abs() >= LEAST_SIZE;
+    if !condition.polys().iter().any(is_large) {
+        return Ok(pairs);
+    }
+    let near = |sizes: &[i128], poly: &Poly| {
+        sizes.iter().position(|size| (poly.constant().abs() - size).abs() < LEAST_SIZE / 4)
+    };
+    for poly in condition.polys().into_iter().filter(is_large) {
+        sizes.extend(near(sizes, poly).is_none().then_some(poly.constant().abs()));
+    }
+    let general = condition.map(&|poly| match near(sizes, poly).filter(|_| is_large(&poly)) {
+        Some(index) => {
+            poly.clone() + (Poly::param(index as u32) - sizes[index]) * poly.constant().signum()
+        }
+        None => poly.clone(),
+    });
+    let general = general.to_isl(from + to).project_out_all_params().remove_divs();
+    Ok(Map::from_range(&general).move_dims(Dim::In, 0, Dim::Out, 0, from))
+}
+
+impl Graph {
     /// Dropping the parameters only adds pairs, and makes every later question much cheaper.
-    pub fn new(model: &'a Model, dependences: &[Dependence]) -> Self {
-        let mut merged = BTreeMap::<_, Map>::new();
+    pub fn new(model: &Model, dependences: &[Dependence]) -> Result<Self> {
+        let (mut merged, mut sizes) = (BTreeMap::<_, Map>::new(), Vec::new());
         for each in dependences {
             let carry = match (each.commutes, model.arrays[each.array].rank) {
                 (true, 0) => Carry::ScalarReduction,
                 (true, _) => Carry::Reduction,
                 (false, _) => Carry::Chain,
             };
-            let pairs = each.relation.project_out_all_params().remove_divs();
+            let pairs =
+                without_sizes(each.relation.project_out_all_params().remove_divs(), &mut sizes)?;
             merged
                 .entry((each.from, each.to, carry))
                 .and_modify(|known| *known = known.union(&pairs))
@@ -51,7 +80,14 @@ impl<'a> Graph<'a> {
             .into_iter()
             .map(|((from, to, carry), pairs)| Link { from, to, carry, pairs: pairs.coalesce() })
             .collect();
-        Self { model, links, tied: HashMap::new(), carried: HashMap::new(), bands: HashMap::new() }
+        let depths = model.statements.iter().map(|statement| statement.depth()).collect();
+        Ok(Self {
+            depths,
+            links,
+            tied: HashMap::new(),
+            carried: HashMap::new(),
+            bands: HashMap::new(),
+        })
     }
 
     fn ties(&self, link: usize, fixed: &[Hyperplane]) -> Ties {
@@ -64,8 +100,7 @@ impl<'a> Graph<'a> {
 
     /// The pairs whose two planes are related by `order`.
     fn related(&self, link: usize, (source, sink): &(Poly, Poly), order: &Map) -> Map {
-        let time =
-            |statement: usize, plane| function(self.model.statements[statement].depth(), [plane]);
+        let time = |statement: usize, plane| function(self.depths[statement], [plane]);
         time(self.links[link].from, source)
             .apply_range(order)
             .apply_range(&time(self.links[link].to, sink).reverse())
@@ -169,7 +204,7 @@ impl<'a> Graph<'a> {
             let Link { from, to, .. } = self.links[link];
             let time = |statement: usize| {
                 function(
-                    self.model.statements[statement].depth(),
+                    self.depths[statement],
                     fixed.iter().chain([plane]).map(|plane| &plane[&statement]),
                 )
             };
@@ -220,7 +255,7 @@ impl<'a> Graph<'a> {
 
     /// The rank of each statement's planes.
     pub fn rank(&self, statement: usize, planes: &[Hyperplane]) -> usize {
-        let depth = self.model.statements[statement].depth();
+        let depth = self.depths[statement];
         independent(
             &planes.iter().map(|plane| linear(&plane[&statement], depth)).collect::<Vec<_>>(),
         )
@@ -278,8 +313,7 @@ impl<'a> Graph<'a> {
                     .chain(affinity())
                     .collect();
             }
-            let depths: Vec<_> =
-                group.iter().map(|&statement| self.model.statements[statement].depth()).collect();
+            let depths: Vec<_> = group.iter().map(|&statement| self.depths[statement]).collect();
             let found = isl::outermost_band(&depths, &validity, &proximity)?.unwrap_or_default();
             let columns = found.iter().map(Poly::all_from_isl).collect::<Result<Vec<_>>>()?;
             let is_linear = |poly: &Poly| !poly.mentions(&|atom| !matches!(atom, Atom::Iter(_)));
@@ -304,10 +338,7 @@ impl<'a> Graph<'a> {
                 fixed.len(),
                 planes
                     .iter()
-                    .map(|plane| plane
-                        .values()
-                        .map(|poly| poly.text(&|atom| self.model.name(atom)))
-                        .collect::<Vec<_>>())
+                    .map(|plane| plane.values().map(|poly| poly.to_string()).collect::<Vec<_>>())
                     .collect::<Vec<_>>()
             );
             self.bands.insert(key.clone(), (!planes.is_empty()).then_some(planes));

@@ -197,7 +197,11 @@ impl Search<'_> {
         let (model, target, costs) = (self.costs.model, self.costs.target, self.costs);
         let fixed = prefix.fixed();
         // Lanes cannot branch, and the branches of jammed planes would defeat the predictor.
-        if main.iter().any(|&each| !costs.profiles[each].branch_free) {
+        let is_gated = matches!(main, [only] if costs.profiles[*only].is_gated && !costs.profiles[*only].branch_free)
+            && assignment.lanes.is_some()
+            && assignment.jam.is_some()
+            && !assignment.walks_lanes();
+        if !is_gated && main.iter().any(|&each| !costs.profiles[each].branch_free) {
             return Ok(None);
         }
         let bytes =
@@ -214,6 +218,7 @@ impl Search<'_> {
             width: 2,
             lanes,
             checks_lanes: false,
+            is_gated,
             packs: Vec::new(),
             panel: (0, 0),
         };
@@ -257,6 +262,13 @@ impl Search<'_> {
                 return Ok(None);
             }
             let varies = Variation::new(model, &costs.profiles[placed.statement], &axes);
+            if is_gated
+                && costs.profiles[placed.statement]
+                    .test
+                    .is_some_and(|test| varies.lanes.contains(&test))
+            {
+                return Ok(None);
+            }
             statements.push((placed.statement, axes, varies));
         }
         let references = |test: &dyn Fn(&crate::cost::Reference, &Axes) -> bool| {
@@ -306,7 +318,7 @@ impl Search<'_> {
             && costs.room > target.caches[2] as f64 / 2.0
         {
             for (statement, axes, varies) in &statements {
-                kernel.packs.extend(self.packs(*statement, &fixed, axes, varies)?);
+                kernel.packs.extend(self.packs(*statement, &fixed, axes, varies, is_gated)?);
             }
         }
 

@@ -59,7 +59,7 @@ pub enum Fusion {
 
 pub struct Search<'a> {
     pub costs: &'a Estimator<'a>,
-    pub graph: Graph<'a>,
+    pub graph: &'a mut Graph,
     /// Without it, the search stops at distribution and interchange.
     thorough: bool,
     pub threads: bool,
@@ -96,7 +96,12 @@ impl<'p> Best<'p> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(costs: &'a Estimator<'a>, graph: Graph<'a>, thorough: bool, threads: bool) -> Self {
+    pub fn new(
+        costs: &'a Estimator<'a>,
+        graph: &'a mut Graph,
+        thorough: bool,
+        threads: bool,
+    ) -> Self {
         Self { costs, graph, thorough, threads, stable: HashMap::new(), plans: HashMap::new() }
     }
 

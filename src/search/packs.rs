@@ -29,8 +29,11 @@ impl Search<'_> {
         fixed: &[Hyperplane],
         axes: &Axes,
         varies: &Variation,
+        is_gated: bool,
     ) -> Result<Vec<Pack>> {
         let (model, profile) = (self.costs.model, &self.costs.profiles[statement]);
+        // Arithmetic that a test skips could raise an exception.
+        let tested = model.nodes.reachable(profile.test);
         let mut packable = BTreeSet::<NodeId>::new();
         for &node in &profile.nodes {
             let own = match model.nodes[node] {
@@ -39,7 +42,7 @@ impl Search<'_> {
                         && self.is_stable(statement, cell, fixed)?
                 }
                 Node::Root(..) => false,
-                _ => true,
+                _ => !is_gated || tested.contains(&node) || model.op(node).is_none(),
             };
             let one_sided = !(varies.jam.contains(&node) && varies.lanes.contains(&node));
             if own

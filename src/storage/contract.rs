@@ -7,6 +7,9 @@ use crate::plan::{Reuse, Tree, folding};
 use crate::refusal::Result;
 use std::collections::BTreeMap;
 
+/// A fold to at least this many cells is cut to what the sizes need.
+const LONG_FOLD: i128 = 32;
+
 /// Folds the buffers and moves the program's dead intermediates into folded buffers.
 /// `contiguous` gives each array's best unit-stride subscript.
 pub fn contract(
@@ -42,8 +45,22 @@ pub fn contract(
         if !buffer.expanded && folding.axes.iter().all(Option::is_none) {
             continue;
         }
-        for (axis, fold) in buffer.axes.iter_mut().zip(&folding.axes) {
-            *axis = fold.clone().unwrap_or(axis.clone());
+        // A buffer of constant size can lie on the stack, and has constant strides.
+        let is_constant = buffer
+            .axes
+            .iter()
+            .zip(&folding.axes)
+            .all(|(axis, fold)| fold.is_some() || axis.length().as_constant().is_some());
+        for (axis, mut fold) in buffer.axes.iter_mut().zip(folding.axes) {
+            if let (
+                Axis::Whole(whole),
+                Some(Axis::Folded { size: LONG_FOLD.., range, .. }),
+                false,
+            ) = (&axis, &mut fold, is_constant)
+            {
+                *range = Some(whole.clone());
+            }
+            *axis = fold.unwrap_or(axis.clone());
         }
         buffer.contiguous = contiguous[array.index()].unwrap_or(buffer.contiguous);
         model.arrays[array].storage = Storage::Buffer(buffer);

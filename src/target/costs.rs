@@ -64,6 +64,9 @@ costs! {
 
     /// Each row that a register tile walks along takes an address register and a prefetcher.
     tile_streams: f64 = 8.0,
+    /// To find out how far a register tile is full, and with panels also what they hold.
+    tile_entry_cycles: f64 = 16.0,
+    packed_tile_entry_cycles: f64 = 60.0,
     /// To copy one value or one vector into a panel.
     pack_cycles: f64 = 3.0,
     /// The accumulators are needed first and last, so a cache miss on one stalls the tile.
@@ -85,6 +88,18 @@ costs! {
     /// Page faults and clearing, for a byte of fresh memory.
     fresh_byte_cycles: f64 = 0.5,
 
+    /// One call each of `malloc` and `free`.
+    allocation_cycles: f64 = 300.0,
+    /// Each panel's header lies on a page of its own.
+    panel_header_cycles: f64 = 50.0,
+    /// A test on data that skips a loop, with its share of mispredictions.
+    skipped_loop_cycles: f64 = 3.0,
+
+    /// To pass the guard and look up the version for the sizes, and for each step of the guard.
+    choice_cycles: f64 = 80.0,
+    guard_step_cycles: f64 = 1.0,
+    /// To try a test on data at a few places.
+    sampling_cycles: f64 = 200.0,
     /// To sort one row among the others in the guard.
     row_check_cycles: f64 = 600.0,
     /// The work that repays one start of the threads.

@@ -21,6 +21,10 @@ pub struct Target {
     pub locates_errno: bool,
     /// Whether a multiply-add is one instruction, which raises nothing if it adds to a quiet NaN.
     pub fuses_quietly: bool,
+    /// Whether the guard can compute with reals and leave no trace in the exception flags.
+    pub estimates: bool,
+    /// Whether there is a counter of cycles that any code may read.
+    pub has_clock: bool,
     /// What the build's limit on frames leaves to new code.
     pub frame_bytes: Option<i128>,
     /// A stored case leaves them out, so that it follows the constants as they are tuned.

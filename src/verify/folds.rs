@@ -28,7 +28,7 @@ pub fn check(plan: &Plan) -> Result<()> {
 
 fn check_extent(program: &Model, array: ArrayId, axes: &[Axis], touched: &Set) -> Result<()> {
     let within = axes.iter().enumerate().map(|(dim, axis)| match axis {
-        Axis::Whole(range) => {
+        Axis::Whole(range) | Axis::Folded { range: Some(range), .. } => {
             let [low, high] = [&range.low, &range.high].map(|end| program.spelled_out(end));
             // A product of sizes is a parameter of its own in the domains too.
             let [low, high] = [(low, &range.low), (high, &range.high)]

@@ -5,9 +5,12 @@
 
 use super::steps::Emitter;
 use crate::llvm::{Opcode, Update, Value};
+use crate::machine::is_on;
 
 /// The sticky exception flags of x86's MXCSR.
 const MXCSR_FLAGS: i128 = 0x3f;
+/// Its bits that keep exceptions from trapping.
+const MXCSR_MASKS: i128 = 0x1f80;
 
 /// The modes and the flags, each as a word.
 #[derive(Clone, Copy)]
@@ -17,15 +20,10 @@ pub struct Environment {
 }
 
 impl Emitter<'_> {
-    fn is_on(&self, architectures: &[&str]) -> bool {
-        let triple = self.builder.function.target_triple();
-        architectures.iter().any(|name| triple.starts_with(name))
-    }
-
     /// `None` on a target whose registers are not known.
     pub fn environment(&self) -> Option<Environment> {
         let (builder, word) = (&self.builder, self.builder.int(64));
-        if self.is_on(&["x86_64"]) && self.nest.target.vector_bytes > 0 {
+        if is_on(self.builder.function, &["x86_64"]) && self.nest.target.vector_bytes > 0 {
             let slot = builder.variable(builder.int(32), None);
             builder.intrinsic("llvm.x86.sse.stmxcsr", &[], &[slot]);
             let all = builder.resize(builder.load(builder.int(32), slot, None), word, false);
@@ -33,7 +31,7 @@ impl Emitter<'_> {
                 .map(|mask| builder.binary(Opcode::LLVMAnd, all, word.constant(mask)));
             return Some(Environment { modes, flags });
         }
-        self.is_on(&["aarch64", "arm64"]).then(|| Environment {
+        is_on(self.builder.function, &["aarch64", "arm64"]).then(|| Environment {
             modes: builder.intrinsic("llvm.aarch64.get.fpcr", &[], &[]),
             flags: builder.intrinsic("llvm.aarch64.get.fpsr", &[], &[]),
         })
@@ -41,7 +39,7 @@ impl Emitter<'_> {
 
     fn set_environment(&self, Environment { modes, flags }: Environment) {
         let builder = &self.builder;
-        if self.is_on(&["x86_64"]) {
+        if is_on(self.builder.function, &["x86_64"]) {
             let (all, int) = (builder.binary(Opcode::LLVMOr, modes, flags), builder.int(32));
             let slot = builder.variable(int, None);
             builder.store(builder.resize(all, int, false), slot, None);
@@ -50,6 +48,15 @@ impl Emitter<'_> {
             builder.intrinsic("llvm.aarch64.set.fpcr", &[], &[modes]);
             builder.intrinsic("llvm.aarch64.set.fpsr", &[], &[flags]);
         }
+    }
+
+    /// Runs `work` with the default rounding and no traps, and drops the flags that it raises.
+    pub fn quietly(&mut self, work: impl FnOnce(&mut Self)) {
+        let (own, word) = (self.environment().expect("the target estimates"), self.builder.int(64));
+        let modes = if is_on(self.builder.function, &["x86_64"]) { MXCSR_MASKS } else { 0 };
+        self.set_environment(Environment { modes: word.constant(modes), flags: word.zero() });
+        work(self);
+        self.set_environment(own);
     }
 
     /// In a worker: runs `work` in the caller's environment, and adds its flags to those in `raised`.

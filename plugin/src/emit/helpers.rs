@@ -2,7 +2,6 @@
 
 use super::steps::Emitter;
 use crate::llvm::{Builder, Value};
-use orthant_core::ir::ValueId;
 
 impl<'a> Emitter<'a> {
     /// An emitter for a new function with one argument, which `capture` provides.
@@ -11,9 +10,6 @@ impl<'a> Emitter<'a> {
             self.builder.signature(self.builder.void(), &[self.builder.pointer()], false);
         let function = self.nest.draft.helper(role, signature);
         crate::machine::avoid_gathers(function);
-        if self.nest.plan.code.jams {
-            function.set_setting("orthant-branchless", "");
-        }
 
         let mut helper = Emitter::new(self.nest, function);
         helper.temps = self.temps.clone();
@@ -22,21 +18,20 @@ impl<'a> Emitter<'a> {
         helper
     }
 
-    /// The new loops in a function of their own. So the original loops keep their registers and
-    /// their short prologue, and the new ones can have their own tuning.
-    pub fn outlined_loops(&mut self) -> Vec<(ValueId, Value)> {
-        let mut inner = self.helper("orthant");
-        let function = inner.builder.function;
-        let mut slots = Vec::new();
-        for (value, result) in inner.loops() {
-            let slot = self.builder.variable(result.ty(), None);
-            inner.builder.store(result, slot, None);
-            slots.push((value, result.ty(), slot));
+    /// Puts what `write` emits into a function of its own, where the pass may add one. So the
+    /// original loops keep their registers and their short prologue.
+    pub fn aside(&self, role: &str, write: impl FnOnce(&mut Emitter<'a>)) {
+        if !self.nest.outlines {
+            let mut inline = Emitter::new(self.nest, self.builder.function);
+            inline.builder.move_to_end(self.builder.block());
+            inline.locate_at_nest();
+            write(&mut inline);
+            return self.builder.move_to_end(inline.builder.block());
         }
+        let mut inner = self.helper(role);
+        write(&mut inner);
         inner.builder.return_void();
-        self.builder.call(function, &[self.capture(function)]);
-        let load = |(value, ty, slot)| (value, self.builder.load(ty, slot, None));
-        slots.into_iter().map(load).collect()
+        self.builder.call(inner.builder.function, &[self.capture(inner.builder.function)]);
     }
 
     /// Passes the values of this function that `helper` uses through a structure, and returns that.

@@ -19,7 +19,7 @@ impl Emitter<'_> {
     /// Declares the alias scopes and starts the life of the stack areas that threads share.
     pub fn open_memory(&mut self) {
         let (mut classes, mut areas) = (BTreeSet::new(), BTreeMap::new());
-        self.nest.plan.code.walk(&mut |step| {
+        self.nest.code().walk(&mut |step| {
             if let Step::Define(_, Rvalue::Load(address, _) | Rvalue::Panel(address, _))
             | Step::Store { address, .. }
             | Step::Prefetch(address) = step

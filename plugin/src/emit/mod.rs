@@ -1,8 +1,11 @@
 //! From finished plans to IR. The original loops stay, behind the guard, as the fallback.
 
 mod arithmetic;
+mod choice;
+mod clock;
 mod draft;
 mod environment;
+mod estimates;
 mod helpers;
 mod memory;
 mod profile;
@@ -11,6 +14,8 @@ mod runtime;
 mod self_check;
 mod steps;
 mod threads;
+mod versions;
+mod word;
 
 use crate::lift::{FINISHED, Lifted};
 use crate::llvm::{Block, Builder, Opcode, Value};
@@ -21,9 +26,10 @@ use orthant_core::lower::{Rvalue, Step};
 use orthant_core::options::Options;
 use orthant_core::refusal::{Refusal, Result};
 use orthant_core::target::Target;
-use profile::Version;
+
 use std::collections::{BTreeMap, BTreeSet};
-use steps::{Emitter, Ending, Nest};
+use steps::{Emitter, Nest};
+use versions::Ending;
 
 /// What was inferred about the function that the new code may make false. It calls the C library,
 /// and keeps sums in arrays that the original only writes.
@@ -64,6 +70,11 @@ fn write(
     let headers = plans.iter().flat_map(|plan| &plan.region.blocks).filter(is_header);
     function
         .add_loop_hints(&headers.map(|&block| draft.block(block)).collect::<Vec<_>>(), FINISHED);
+    let contracting =
+        plans.iter().flat_map(|plan| &plan.region.blocks).filter(|_| draft.lifted.pins_contraction);
+    let contracting: BTreeSet<_> =
+        contracting.flat_map(|&block| &core.blocks[block].values).collect();
+    contracting.iter().for_each(|&&value| draft.value(value).forbid_contraction());
     let iterations = count_iterations(draft, plans);
 
     // The exit of one region may lead straight to the entry of the next, so all entries come first.
@@ -73,9 +84,12 @@ fn write(
     for (((plan, (guard, fallback)), exit), label) in
         plans.iter().zip(entries).zip(exits).zip(labels)
     {
-        let nest = Nest::new(draft, plan, &iterations, fallback, label, target, options);
+        let nest = Nest {
+            outlines,
+            ..Nest::new(draft, plan, &iterations, fallback, label, target, options)
+        };
         let mut emitter = Emitter::new(&nest, function);
-        let handover = match emitter.versions(guard, outlines) {
+        let handover = match emitter.versions(guard) {
             Ending::Open(results) => {
                 let end = emitter.builder.block();
                 emitter.builder.jump(exit);
@@ -87,9 +101,10 @@ fn write(
             }
             Ending::Undone(handover) => plan.self_check.as_ref().map(|check| (check, handover)),
         };
-        if handover.is_some() || options.profile {
+        if handover.is_some() || options.profile || nest.ticket.is_some() {
             let next = open_exit(&emitter, exit);
-            emitter.stop_timing(Version::Original);
+            emitter.stop_timing(0);
+            emitter.report_time();
             handover.into_iter().for_each(|(check, handover)| {
                 emitter.compare_versions(check, &handover, exit, next)
             });
@@ -99,6 +114,13 @@ fn write(
     }
     merges.into_iter().for_each(|(value, block, result)| value.merge_with(block, result));
 
+    for &value in contracting {
+        draft
+            .lifted
+            .fusion(draft.lifted.value(value))
+            .into_iter()
+            .for_each(|fusion| fusion.apply(&Builder::new(function), draft.value(value)));
+    }
     // Stack colouring would take a variable for dead wherever it sees none of its markers.
     let locals: BTreeSet<_> = plans.iter().flat_map(|plan| &plan.marked_locals).collect();
     let markers: BTreeSet<_> = locals
@@ -108,7 +130,12 @@ fn write(
         .collect();
     markers.into_iter().for_each(|&marker| draft.value(marker).erase());
 
-    let widest = plans.iter().map(|plan| plan.code.vector_bits).max().unwrap_or(0);
+    let widest = plans
+        .iter()
+        .flat_map(|plan| &plan.code.versions)
+        .map(|own| own.vector_bits)
+        .max()
+        .unwrap_or(0);
     for each in draft.functions() {
         if each
             .setting("min-legal-vector-width")

@@ -1,33 +1,26 @@
-//! The option `profile`: counters around both versions of a nest, and their report at exit.
+//! The option `profile`: counters around the versions of a nest, and their report at exit.
 
+use super::choice::slot;
 use super::steps::Emitter;
 use crate::llvm::{Builder, Opcode, Predicate, Value};
+use orthant_core::cost::RATE_WORK;
 use orthant_core::lower::Code;
 use orthant_core::model::Reason;
+use std::ops::Range;
 
 /// `TIME_UTC`, the one clock that ISO C has on every system.
 const CLOCK: i128 = 1;
 const NANOSECONDS_PER_SECOND: i128 = 1_000_000_000;
-
-#[derive(Clone, Copy)]
-pub enum Version {
-    Optimized,
-    Original,
-}
-
-impl Version {
-    pub fn name(self) -> &'static str {
-        match self {
-            Version::Optimized => "optimized",
-            Version::Original => "original",
-        }
-    }
-}
+/// The counters of one version in `Profile::choices`. The last is that of the estimates.
+const CHOICE_WORDS: i128 = 4;
 
 /// The atomic counters of one nest.
 pub struct Profile {
-    runs: [Value; 2],
-    nanoseconds: [Value; 2],
+    /// Each of these has a counter for every version; that of the original loops comes first.
+    runs: Vec<Value>,
+    nanoseconds: Vec<Value>,
+    /// For every version: how often it was chosen for each cause, and the sum of its estimates.
+    choices: Value,
     failures: Vec<(Reason, Value)>,
     /// A variable: when the running version started, or 0. The original has other ways in than the guard.
     start: Value,
@@ -37,9 +30,14 @@ impl Profile {
     pub fn new(function: Value, code: &Code) -> Self {
         let builder = Builder::new(function);
         let counter = || builder.global(builder.int(64), "orthant.counter");
+        let each_version = || (0..=code.versions.len()).map(|_| counter()).collect();
         Self {
-            runs: [counter(), counter()],
-            nanoseconds: [counter(), counter()],
+            runs: each_version(),
+            nanoseconds: each_version(),
+            choices: builder.global(
+                builder.int(64).array(CHOICE_WORDS as u32 * (code.versions.len() as u32 + 1)),
+                "orthant.counter",
+            ),
             failures: code.reasons().into_iter().map(|reason| (reason, counter())).collect(),
             start: builder.cleared_variable(builder.int(64)),
         }
@@ -58,21 +56,34 @@ impl Emitter<'_> {
         builder.binary(Opcode::LLVMAdd, whole, rest)
     }
 
-    pub fn start_timing(&self, version: Version) {
+    pub fn start_timing(&self, number: usize) {
         let Some(profile) = &self.nest.profile else { return };
-        self.builder.fetch_add(profile.runs[version as usize], self.builder.int(64).constant(1));
+        self.builder.fetch_add(profile.runs[number], self.builder.int(64).constant(1));
         self.builder.store(self.now(), profile.start, None);
     }
 
-    pub fn stop_timing(&self, version: Version) {
+    pub fn stop_timing(&self, number: usize) {
         let Some(profile) = &self.nest.profile else { return };
         let (builder, word) = (&self.builder, self.builder.int(64));
         let start = builder.load(word, profile.start, None);
         let elapsed = builder.binary(Opcode::LLVMSub, self.now(), start);
         let started = builder.compare(Predicate::LLVMIntNE, start, word.zero());
         let elapsed = builder.select(started, elapsed, word.zero());
-        builder.fetch_add(profile.nanoseconds[version as usize], elapsed);
+        builder.fetch_add(profile.nanoseconds[number], elapsed);
         builder.store(word.zero(), profile.start, None);
+    }
+
+    pub fn count_choice(&self, slot: Value, [number, head, work]: [Value; 3]) {
+        let Some(profile) = &self.nest.profile else { return };
+        let (number, why) =
+            (self.word(number), self.word(head) >> slot::NUMBER_BITS & slot::NUMBER);
+        let cycles = self.shared(slot, number + slot::ESTIMATED) * work / RATE_WORK;
+        for (counter, amount) in [(why, self.word(1)), (self.word(CHOICE_WORDS - 1), cycles)] {
+            self.builder.fetch_add(
+                self.word_in(profile.choices, number * CHOICE_WORDS + counter),
+                amount.value,
+            );
+        }
     }
 
     pub fn count_failure(&self, reason: &Reason) {
@@ -99,15 +110,44 @@ impl Emitter<'_> {
             let any = own.builder.compare(Predicate::LLVMIntNE, count, word.zero());
             own.choose(any, |own| own.print(format, arguments), |_| {});
         };
-        let (builder, runs) = (&own.builder, profile.runs.map(|counter| read(&own, counter)));
-        let [new, old] = profile.nanoseconds.map(|counter| {
-            let real = builder.cast(Opcode::LLVMSIToFP, read(&own, counter), builder.double());
-            builder.binary(Opcode::LLVMFDiv, real, builder.double().real(1e6))
-        });
-        let (label, any) =
-            (builder.text(&self.nest.label), builder.binary(Opcode::LLVMOr, runs[0], runs[1]));
+        let sum = |own: &Emitter, counters: &[Value]| {
+            counters.iter().fold(own.word(0), |all, &each| all + read(own, each)).value
+        };
+        let tally = |own: &Emitter, numbers: Range<usize>| {
+            let (builder, nanoseconds) =
+                (&own.builder, sum(own, &profile.nanoseconds[numbers.clone()]));
+            let real = builder.cast(Opcode::LLVMSIToFP, nanoseconds, builder.double());
+            [
+                sum(own, &profile.runs[numbers]),
+                builder.binary(Opcode::LLVMFDiv, real, builder.double().real(1e6)),
+            ]
+        };
+        let (new, old) = (tally(&own, 1..profile.runs.len()), tally(&own, 0..1));
+        let (label, any) = (own.builder.text(&self.nest.label), (own.word(new[0]) | old[0]).value);
         let format = "orthant: %s: optimized %llu in %.3f ms, original %llu in %.3f ms\n";
-        unless_zero(&mut own, any, format, &[label, runs[0], new, runs[1], old]);
+        unless_zero(&mut own, any, format, &[&[label][..], &new, &old].concat());
+        let names = self
+            .nest
+            .plan
+            .code
+            .versions
+            .iter()
+            .map(|own| format!("the version for {}", own.purpose));
+        for (number, name) in ["the original loops".into()].into_iter().chain(names).enumerate() {
+            let counters = [0, 1, 2, 3]
+                .map(|word| own.word_in(profile.choices, number as i128 * CHOICE_WORDS + word));
+            let ([estimate, clock, trial, cycles], chosen) =
+                (counters.map(|each| read(&own, each)), sum(&own, &counters[..3]));
+            let ([runs, time], name) = (tally(&own, number..number + 1), own.builder.text(&name));
+            let format = "orthant:   %s: %llu in %.3f ms for an estimated %llu cycles; \
+                %llu by the estimate, %llu by the clock, %llu on trial\n";
+            unless_zero(
+                &mut own,
+                chosen,
+                format,
+                &[name, runs, time, cycles, estimate, clock, trial],
+            );
+        }
         for (reason, counter) in &profile.failures {
             let (count, words) = (read(&own, *counter), own.builder.text(&reason.to_string()));
             unless_zero(

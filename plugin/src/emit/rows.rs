@@ -3,7 +3,7 @@
 use super::steps::Emitter;
 use crate::llvm::{Opcode, Predicate, Value};
 use orthant_core::int::Poly;
-use orthant_core::lower::{LoopKind, PIECE_BYTES};
+use orthant_core::lower::{LoopKind, PIECE_BYTES, sorts_on_stack};
 use orthant_core::model::{Reason, Span};
 
 /// The words of a piece: its first byte, the one after its last, and all ones if it is written.
@@ -14,10 +14,16 @@ const GAP: u32 = u32::MAX - 1;
 const HOLE: u32 = u32::MAX - 2;
 
 impl Emitter<'_> {
-    pub fn require_apart(&mut self, spans: &[Span]) {
+    pub fn require_apart(&mut self, spans: &[Span], reason: &Reason) {
         let count: Poly = spans.iter().map(Span::pieces).sum();
-        let size = self.index(&(count.clone() * PIECE_BYTES));
-        let list = self.require_memory(size);
+        let (size, on_stack) =
+            (self.index(&(count.clone() * PIECE_BYTES)), sorts_on_stack(&count, self.nest.target));
+        let list = match on_stack {
+            true => {
+                self.builder.variable(size.ty().array(WORDS as u32 * count.constant() as u32), None)
+            }
+            false => self.require_memory(size),
+        };
         let mut start = Poly::default();
         for span in spans {
             self.list_pieces(span, list, &start);
@@ -25,8 +31,10 @@ impl Emitter<'_> {
         }
         self.sort(list, &count);
         let apart = self.sweep(list, &count);
-        self.free(list);
-        self.require(apart, &Reason::RowsApart);
+        if !on_stack {
+            self.free(list);
+        }
+        self.require(apart, reason);
     }
 
     fn count(&mut self, first: Poly, end: &Poly, body: impl FnOnce(&mut Self)) {

@@ -14,7 +14,7 @@ fn is_below_zero(builder: &Builder, real: Value) -> Value {
     let (bits, infinity) = match real.ty().store_bytes(builder.function) / u64::from(lanes) {
         4 => (32, f32::INFINITY.to_bits().into()),
         8 => (64, f64::INFINITY.to_bits().into()),
-        _ => return builder.is_below_zero(real),
+        _ => return builder.is_less(real, real.ty().zero()),
     };
     let ty = builder.int(bits).with_lanes(lanes);
     let past_zero = builder.binary(

@@ -1,16 +1,16 @@
 //! Control flow and values. Variables and registers are stack slots, which SROA then promotes.
 
+use super::clock::Ticket;
 use super::draft::Draft;
 use super::memory::Scopes;
-use super::profile::{Profile, Version};
-use super::self_check::Handover;
+use super::profile::Profile;
 use crate::library::MAX_THREADS;
 use crate::lift::FINISHED;
 use crate::llvm::{Block, Builder, Metadata, Opcode, Predicate, Type, Value};
 use orthant_core::driver::Replacement;
 use orthant_core::int::Poly;
 use orthant_core::ir::{self, LoopId};
-use orthant_core::lower::{LoopKind, Register, Rvalue, Shape, Step, Temp};
+use orthant_core::lower::{LoopKind, Register, Rvalue, Shape, Step, Temp, Version};
 use orthant_core::model::Reason;
 use orthant_core::options::Options;
 use orthant_core::target::Target;
@@ -24,10 +24,17 @@ pub struct Nest<'a> {
     pub target: &'a Target,
     pub options: &'a Options,
     pub fallback: Block,
+    pub iterations: &'a BTreeMap<LoopId, Value>,
     /// How the running program names the nest.
     pub label: String,
     pub profile: Option<Profile>,
-    iterations: &'a BTreeMap<LoopId, Value>,
+    /// Whether new code goes into functions of its own.
+    pub outlines: bool,
+    /// Where a call that is timed keeps what it has to report.
+    pub ticket: Option<Ticket>,
+    pub recorder: Cell<Option<Value>>,
+    /// The position of the version that is being emitted. The fields below belong to that.
+    pub version: Cell<usize>,
     pub params: RefCell<HashMap<u32, Value>>,
     /// The block as allocated, and its aligned start.
     pub heap: Cell<Option<(Value, Value)>>,
@@ -35,14 +42,6 @@ pub struct Nest<'a> {
     pub scopes: RefCell<Scopes>,
     /// The first square root, and a counter that is not zero once any has had a negative operand.
     pub domain_error: Cell<Option<(Value, Value)>>,
-}
-
-/// How the new loops end.
-pub enum Ending {
-    /// In the builder's block, with a counterpart for each value that is used after the region.
-    Open(Vec<(ir::ValueId, Value)>),
-    /// With a jump to the original, for the self-check.
-    Undone(Handover),
 }
 
 /// Emits into one function.
@@ -80,6 +79,15 @@ impl<'a> Nest<'a> {
             fallback,
             label,
             profile: options.profile.then(|| Profile::new(draft.function, &plan.code)),
+            outlines: false,
+            ticket: plan
+                .code
+                .selector
+                .as_ref()
+                .filter(|own| own.is_timed)
+                .map(|_| Ticket::new(draft.function)),
+            recorder: Cell::new(None),
+            version: Cell::new(0),
             iterations,
             params,
             heap,
@@ -87,6 +95,10 @@ impl<'a> Nest<'a> {
             scopes,
             domain_error,
         }
+    }
+
+    pub fn code(&self) -> &'a Version {
+        &self.plan.code.versions[self.version.get()]
     }
 }
 
@@ -106,37 +118,9 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// The guard, from the block `guard` on, and the new loops.
-    pub fn versions(&mut self, guard: Block, outlines: bool) -> Ending {
-        let (nest, code, check) = (self.nest, &self.nest.plan.code, &self.nest.plan.self_check);
-        let header = nest.fallback.successors()[0];
-        let onward = header.split_edges(&[nest.fallback], "orthant.original");
-        nest.fallback.terminator().erase();
-        self.builder.move_to_end(nest.fallback);
-        self.locate_at_nest();
-        self.announce(Version::Original);
-        self.builder.jump(onward);
-        guard.terminator().erase();
-        self.builder.move_to_end(guard);
-        self.locate_at_nest();
-        check.iter().for_each(|check| self.steps(&check.guard));
-        self.steps(&code.guard);
-        let saved = check.as_ref().map(|check| (check, self.save_cells(check)));
-        let optimized = self.builder.new_block("orthant.optimized");
-        self.builder.jump(optimized);
-        self.builder.move_to_end(optimized);
-        self.announce(Version::Optimized);
-        let results = if outlines { self.outlined_loops() } else { self.loops() };
-        self.stop_timing(Version::Optimized);
-        match saved {
-            Some((check, block)) => Ending::Undone(self.undo(check, block, results)),
-            None => Ending::Open(results),
-        }
-    }
-
     /// The new loops, and their counterparts of the values that are used after the region.
     pub fn loops(&mut self) -> Vec<(ir::ValueId, Value)> {
-        let code = &self.nest.plan.code;
+        let code = self.nest.code();
         self.open_memory();
         self.watch_roots(&code.body);
         self.steps(&code.body);
@@ -152,11 +136,6 @@ impl<'a> Emitter<'a> {
                 .block(self.nest.plan.region.entry(&self.nest.draft.lifted.function))
                 .terminator(),
         );
-    }
-
-    fn announce(&self, version: Version) {
-        self.trace(version.name());
-        self.start_timing(version);
     }
 
     pub fn ty(&self, shape: Shape) -> Type {
@@ -254,7 +233,7 @@ impl<'a> Emitter<'a> {
                 let holds = self.condition(condition, *bits);
                 self.require(holds, reason);
             }
-            Step::Separate(spans) => self.require_apart(spans),
+            Step::Separate(spans, reason) => self.require_apart(spans, reason),
             Step::Allocate(bytes) => self.allocate(bytes),
         }
     }
@@ -263,9 +242,20 @@ impl<'a> Emitter<'a> {
         let branch = self.go_on_if(holds, |own| own.count_failure(reason));
         // Left to guess, the host takes the code behind many tests for cold.
         if *reason != Reason::Worthwhile {
-            let weights = [1000, 1].map(|weight| self.builder.number(weight));
-            self.builder.attach(branch, "prof", self.builder.hint("branch_weights", &weights));
+            self.expect(branch, true);
         }
+    }
+
+    pub fn expect(&self, branch: Value, outcome: bool) {
+        let weights =
+            [outcome, !outcome].map(|usual| self.builder.number(if usual { 1000 } else { 1 }));
+        self.builder.attach(branch, "prof", self.builder.hint("branch_weights", &weights));
+    }
+
+    pub fn rarely(&mut self, test: Value, then: impl FnOnce(&mut Self)) {
+        let start = self.builder.block();
+        self.choose(test, then, |_| {});
+        self.expect(start.terminator(), false);
     }
 
     /// Unless `holds`, runs `otherwise` and then the original loops. Returns the branch.
@@ -402,6 +392,9 @@ impl<'a> Emitter<'a> {
                 self.integer_operation(*op, like(*ty, self.temps[&operands[0]]), &each(operands))
             }
             Rvalue::Copy { of, operands, keeps_flags } => {
+                if let Some(fusion) = draft.lifted.fusion(draft.lifted.value(*of)) {
+                    return fusion.build(builder, &each(operands));
+                }
                 let (original, operands) = (draft.value(*of), each(operands));
                 let widened = operands
                     .iter()

@@ -2,7 +2,7 @@
 
 use super::Lifted;
 use crate::llvm::{Scev, ScevKind};
-use orthant_core::ir::{Expr, ExprKind, Host, IntOp, Kind, LoopId, Type, ValueId};
+use orthant_core::ir::{Expr, ExprKind, Host, IntOp, Kind, LoopId, Op, Type, ValueId};
 use std::rc::Rc;
 
 /// Larger expressions come from hashes and unrolled recurrences, not from subscripts.
@@ -81,12 +81,24 @@ impl Host for Lifted<'_> {
             && self.value(load).is_safe_to_load()
     }
 
+    fn is_loose(&self, id: ValueId) -> bool {
+        let (value, facts) = (self.value(id), self.unit.facts(self.value(id)));
+        facts.reassociates
+            || facts.approximates
+            || facts.ignores_zero_sign
+            || self.may_be_fused(value)
+            || matches!(self.function.values[id].kind, Kind::Pure { op: Op::FloatExtreme, .. })
+    }
+
     fn name(&self, id: ValueId) -> Option<String> {
         let real = self.value(id).as_real().map(|real| format!("{real:?}"));
         real.or_else(|| self.value_name(id))
     }
 
     fn operator(&self, value: ValueId) -> String {
+        if self.fusion(self.value(value)).is_some() {
+            return "fma".into();
+        }
         self.operator_text(value)
     }
 

@@ -1,5 +1,6 @@
 //! From an LLVM function to the core's.
 
+mod contraction;
 mod host;
 mod instructions;
 mod names;
@@ -11,7 +12,8 @@ pub use places::is_in_library;
 use crate::llvm::{self, Opcode, Scev, TypeKind, Unit};
 use crate::selection;
 use orthant_core::ir::{
-    Block, BlockId, Branch, Expr, Function, Kind, Loop, LoopId, LoopStatus, Type, Value, ValueId,
+    Block, BlockId, Branch, Expr, Function, Kind, Loop, LoopId, LoopStatus, Op, Type, Value,
+    ValueId,
 };
 use orthant_core::options::Options;
 use std::cell::RefCell;
@@ -25,6 +27,7 @@ pub const FINISHED: &str = "orthant.finished";
 pub struct Lifted<'a> {
     pub unit: &'a Unit,
     pub function: Function,
+    pub pins_contraction: bool,
     values: Vec<llvm::Value>,
     blocks: Vec<llvm::Block>,
     types: RefCell<Vec<llvm::Type>>,
@@ -39,6 +42,7 @@ impl<'a> Lifted<'a> {
         let mut lifted = Self {
             unit,
             function: Function { name: unit.function.name(), ..Function::default() },
+            pins_contraction: contraction::is_pinned(unit),
             values: Vec::new(),
             block_ids: blocks.iter().copied().zip((0..).map(BlockId::new)).collect(),
             blocks,
@@ -146,7 +150,17 @@ impl<'a> Lifted<'a> {
                     let (blocks, operands) = reachable.unzip();
                     (Kind::Phi(blocks), operands)
                 }
-                _ => (self.classify(instruction), instruction.operands()),
+                _ if self.is_absorbed(instruction) => (Kind::Marker, Vec::new()),
+                _ => match self.fusion(instruction) {
+                    Some(fusion) => {
+                        let op = Op::FloatMulAdd { reassociates: false };
+                        (
+                            Kind::Pure { op, widens: true, speculatable: true },
+                            fusion.operands(instruction),
+                        )
+                    }
+                    None => (self.classify(instruction), instruction.operands()),
+                },
             };
             let operands: Vec<_> = operands
                 .into_iter()

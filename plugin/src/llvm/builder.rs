@@ -54,6 +54,10 @@ impl Builder {
         Type(unsafe { LLVMPointerTypeInContext(self.context, 0) })
     }
 
+    pub fn float(&self) -> Type {
+        Type(unsafe { LLVMFloatTypeInContext(self.context) })
+    }
+
     pub fn double(&self) -> Type {
         Type(unsafe { LLVMDoubleTypeInContext(self.context) })
     }
@@ -124,17 +128,15 @@ impl Builder {
         Value(unsafe { LLVMBuildICmp(self.raw(), predicate, a.0, b.0, UNNAMED) })
     }
 
-    /// False for NaN and for -0.
-    pub fn is_below_zero(&self, real: Value) -> Value {
+    /// False for NaN.
+    pub fn is_less(&self, a: Value, b: Value) -> Value {
         Value(unsafe {
-            LLVMBuildFCmp(
-                self.raw(),
-                LLVMRealPredicate::LLVMRealOLT,
-                real.0,
-                real.ty().zero().0,
-                UNNAMED,
-            )
+            LLVMBuildFCmp(self.raw(), LLVMRealPredicate::LLVMRealOLT, a.0, b.0, UNNAMED)
         })
+    }
+
+    pub fn negate(&self, real: Value) -> Value {
+        Value(unsafe { LLVMBuildFNeg(self.raw(), real.0, UNNAMED) })
     }
 
     pub fn select(&self, test: Value, then: Value, otherwise: Value) -> Value {
@@ -192,6 +194,20 @@ impl Builder {
         unsafe { LLVMSetInitializer(global, ty.zero().0) };
         unsafe { LLVMSetLinkage(global, LLVMLinkage::LLVMInternalLinkage) };
         Value(global)
+    }
+
+    /// A constant of the module that holds these 64-bit words.
+    pub fn table(&self, words: &[u64], name: &str) -> Value {
+        let (word, words) = (
+            self.int(64),
+            words.iter().map(|&own| self.int(64).constant(own.into())).collect::<Vec<_>>(),
+        );
+        let table = self.global(word.array(words.len() as u32), name);
+        unsafe {
+            LLVMSetInitializer(table.0, LLVMConstArray2(word.0, list(&words), words.len() as u64))
+        };
+        unsafe { LLVMSetGlobalConstant(table.0, 1) };
+        table
     }
 
     /// Without `align`, the type's own alignment is assumed.
@@ -366,6 +382,11 @@ impl Builder {
         };
         ["nounwind", "noinline"].into_iter().for_each(|name| self.add_attribute(function, name));
         Value(function)
+    }
+
+    /// Spares the host the time to optimize a helper that seldom runs.
+    pub fn leave_unoptimized(&self) {
+        ["optnone", "cold"].into_iter().for_each(|name| self.add_attribute(self.function.0, name));
     }
 
     /// A pointer to the text, with a NUL after it.

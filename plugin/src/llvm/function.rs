@@ -131,6 +131,11 @@ impl Value {
         );
     }
 
+    /// The compilers that have made its module.
+    pub fn producers(self) -> Vec<String> {
+        shim::collect(|names| unsafe { shim::orthant_producers(self.0, names) })
+    }
+
     pub fn target_triple(self) -> String {
         unsafe { CStr::from_ptr(LLVMGetTarget(LLVMGetGlobalParent(self.0))) }
             .to_string_lossy()

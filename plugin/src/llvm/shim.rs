@@ -130,6 +130,7 @@ pub struct Facts {
     pub widens: bool,
     pub reassociates: bool,
     pub ignores_zero_sign: bool,
+    pub approximates: bool,
     pub allocates: bool,
     pub frees: bool,
     pub is_library_call: bool,
@@ -188,6 +189,8 @@ unsafe extern "C" {
     pub fn orthant_distinct_types(unit: Unit, a: Value, b: Value) -> bool;
     pub fn orthant_type_system(access: Value, name: Sink<Text>);
     pub fn orthant_possible_zeros(function: Value, real: Value) -> u32;
+    pub fn orthant_forbid_contraction(instruction: Value);
+    pub fn orthant_producers(function: Value, names: Sink<Text>);
     pub fn orthant_safe_to_load(load: Value) -> bool;
     pub fn orthant_machine(unit: Unit, out: &mut Machine);
     pub fn orthant_trace_begin(name: Text);

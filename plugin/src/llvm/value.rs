@@ -283,6 +283,34 @@ impl Value {
         self
     }
 
+    /// Makes a load or a store atomic, without ordering other accesses.
+    pub fn relaxed(self) -> Self {
+        unsafe {
+            LLVMSetOrdering(self.0, llvm_sys::LLVMAtomicOrdering::LLVMAtomicOrderingMonotonic)
+        };
+        self
+    }
+
+    /// Whether the host may fuse this operation on reals with another.
+    pub fn contracts(self) -> bool {
+        self.opcode().is_some()
+            && unsafe {
+                LLVMCanValueUseFastMathFlags(self.0) != 0
+                    && LLVMGetFastMathFlags(self.0) & llvm_sys::LLVMFastMathAllowContract != 0
+            }
+    }
+
+    pub fn forbid_contraction(self) {
+        if self.contracts() {
+            unsafe { shim::orthant_forbid_contraction(self.0) }
+        }
+    }
+
+    pub fn replace_with(self, other: Value) {
+        unsafe { LLVMReplaceAllUsesWith(self.0, other.0) };
+        self.erase();
+    }
+
     pub fn alignment(self) -> u32 {
         unsafe { LLVMGetAlignment(self.0) }
     }

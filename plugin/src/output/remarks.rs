@@ -46,6 +46,7 @@ fn success(summary: &Summary) -> (Fields, Fields) {
     let mut details: Fields = summary.checks.iter().map(|check| ("Check", check.clone())).collect();
     details.extend(summary.heap_bytes.iter().map(|bytes| ("HeapBytes", bytes.clone())));
     details.push(("EstimatedSpeedup", format!("{:.1}", summary.gain)));
+    details.extend(summary.versions.iter().map(|purpose| ("Version", purpose.clone())));
     (shown.concat(), details)
 }
 

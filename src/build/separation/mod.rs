@@ -7,8 +7,8 @@ use super::delinearize::degree;
 use super::survey::Survey;
 use crate::int::{Cond, Interval, Poly, apart, bounds};
 use crate::ir::{Kind, Op, Type, ValueId};
-use crate::isl::Set;
-use crate::model::{ArrayId, Memory, Model, Node, Reason, Storage};
+use crate::isl::{Set, spend};
+use crate::model::{ArrayId, Memory, Model, Node, Reason, Span, Storage};
 use crate::refusal::{Cause, Result};
 use crate::target::Target;
 use std::collections::BTreeSet;
@@ -16,6 +16,9 @@ use std::ops::Deref;
 
 /// A data-dependent offset that may be larger says nothing useful about where an access lands.
 const LARGEST_TABLE_BYTES: i128 = 1 << 24;
+
+/// Past this many pairs of arrays, the guard sorts them all and compares only neighbours.
+const MOST_PAIRS: usize = 100;
 
 /// Memory that the nest or its guard touches.
 pub struct Footprint {
@@ -71,12 +74,31 @@ impl Separator<'_> {
                 is_array: false,
             });
         }
+        let mut pairs = Vec::new();
         for (position, a) in footprints.iter().enumerate() {
-            for b in footprints[..position].iter().filter(|b| a.written || b.written) {
-                self.separate(b, a)?;
-            }
+            spend(position)?;
+            let others = footprints[..position]
+                .iter()
+                .filter(|b| (a.written || b.written) && !self.are_distinct(b, a));
+            pairs.extend(others.map(|b| (b, a)));
         }
-        self.span_others(&footprints)?;
+        let is_known = |each: &Footprint| each.addresses.is_some();
+        let sorts =
+            pairs.len() > MOST_PAIRS && pairs.iter().all(|(a, b)| is_known(a) && is_known(b));
+        if !self.model.spans.is_empty() {
+            self.span_others(&footprints)?;
+        } else if sorts {
+            let span = |each: &Footprint| {
+                Some(Span {
+                    bytes: each.addresses.clone()?,
+                    rows: None,
+                    written: each.written,
+                    steers: false,
+                })
+            };
+            self.model.spans.extend(footprints.iter().filter_map(span));
+        }
+        pairs.into_iter().filter(|_| !sorts).try_for_each(|(a, b)| self.separate(a, b))?;
         self.separate_errno(&footprints)
     }
 
@@ -107,15 +129,16 @@ impl Separator<'_> {
         Ok(())
     }
 
-    fn separate(&mut self, a: &Footprint, b: &Footprint) -> Result<()> {
+    fn are_distinct(&self, a: &Footprint, b: &Footprint) -> bool {
         let bases =
             |own: &Footprint| own.accesses.iter().map(|(_, base)| *base).collect::<BTreeSet<_>>();
         let (ours, theirs) = (bases(a), bases(b));
         let distinct =
             |&base: &ValueId| theirs.iter().all(|&other| self.host.distinct_objects(base, other));
-        if !ours.is_empty() && !theirs.is_empty() && ours.iter().all(distinct) {
-            return Ok(());
-        }
+        !ours.is_empty() && !theirs.is_empty() && ours.iter().all(distinct)
+    }
+
+    fn separate(&mut self, a: &Footprint, b: &Footprint) -> Result<()> {
         let reason = if a.is_array && b.is_array {
             Reason::Disjoint(a.name.clone(), b.name.clone())
         } else {

@@ -75,11 +75,8 @@ impl Separator<'_> {
         function(self.graph.depth(site), &time)
     }
 
-    /// Adds the flat arrays to the spans, if there are rows that they could run into.
+    /// Adds the flat arrays to the spans of the rows, which they could run into.
     pub(super) fn span_others(&mut self, footprints: &[Footprint]) -> Result<()> {
-        if self.model.spans.is_empty() {
-            return Ok(());
-        }
         for each in footprints {
             let bytes =
                 each.addresses.clone().ok_or_else(|| Cause::MayOverlapRow(each.name.clone()))?;
