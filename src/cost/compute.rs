@@ -3,7 +3,7 @@
 use super::Estimator;
 use super::profile::{Profile, Reference, Stride, work};
 use super::real::Real;
-use crate::model::{ArrayId, Model, Node, NodeId};
+use crate::model::{ArrayId, CellId, Model, Node, NodeId};
 use crate::plan::{Carry, Kernel, Vector};
 use std::collections::BTreeSet;
 
@@ -35,6 +35,8 @@ pub struct Inner<'a> {
     /// Whether the host's vectorizer takes the loop, if its dependences allow.
     pub vectorizable: bool,
     pub written: &'a dyn Fn(ArrayId) -> bool,
+    /// Whether an earlier statement of the same iteration has evaluated the node.
+    pub is_at_hand: &'a dyn Fn(NodeId) -> bool,
 }
 
 /// The loops of a register tile. `lanes` equals `run` where the tile walks along its lanes.
@@ -100,12 +102,23 @@ impl Estimator<'_> {
         work(self.model, &self.target.costs, node).cycles
     }
 
+    /// The cycles of one instance that a register tile leaves to scalar code.
+    pub(super) fn alone(&self, statement: usize) -> f64 {
+        self.target.costs.lone_instance_cycles
+            + self.profiles[statement].nodes.iter().map(|&node| self.work(node)).sum::<f64>()
+    }
+
     /// The cycles of one instance in a loop that is left to the host.
     pub(super) fn plain(&self, statement: usize, inner: &Inner) -> Real {
         let (profile, costs, Axis { step, length, .. }) =
             (&self.profiles[statement], &self.target.costs, &inner.axis);
-        let arithmetic: f64 =
-            profile.varying(self.model, step).iter().map(|&node| self.work(node)).sum();
+        let (at_hand, needed): (Vec<_>, Vec<_>) = profile
+            .varying(self.model, step)
+            .into_iter()
+            .partition(|&node| (inner.is_at_hand)(node));
+        let arithmetic: f64 = needed.iter().map(|&node| self.work(node)).sum();
+        let is_loaded =
+            |cell: CellId| at_hand.iter().any(|&node| self.model.nodes[node] == Node::Read(cell));
         let with_lanes = |lanes: f64| {
             let of = |reference: &Reference| match reference.stride(step) {
                 Stride::None => 0.0,
@@ -114,7 +127,12 @@ impl Estimator<'_> {
                         + if reference.writes { costs.load_cycles / 2.0 } else { 0.0 }
                 }
             };
-            let memory: f64 = profile.references.values().map(of).sum();
+            let memory: f64 = profile
+                .references
+                .iter()
+                .filter(|(cell, own)| own.writes || !is_loaded(**cell))
+                .map(|(_, own)| of(own))
+                .sum();
             (arithmetic.max(memory)
                 + costs.loop_unhidden_share * arithmetic.min(memory)
                 + costs.iteration_cycles)
@@ -271,8 +289,7 @@ impl Estimator<'_> {
             (step + packing + demand.per_run / axes.run.length + entry / steps) / (height * width);
 
         // Partial tiles run a vector at a time, and what is left of a vector a lane at a time.
-        let alone = costs.lone_instance_cycles
-            + profile.nodes.iter().map(|&node| self.work(node)).sum::<f64>();
+        let alone = self.alone(statement);
         let by_vector = (height - 1.0) / axes.jam.length + (width - lanes) / axes.lanes.length;
         let mut partial = alone
             * (by_vector * costs.lone_vector_factor / lanes + (lanes - 1.0) / axes.lanes.length)

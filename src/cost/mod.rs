@@ -141,7 +141,14 @@ impl<'a> Estimator<'a> {
             let axes = placed.axes(run);
             let cycles =
                 self.tiled(statement, kernel, &axes, &Variation::new(self.model, profile, &axes));
-            let cycles = cycles.unwrap_or(PROHIBITIVE_FACTOR.into());
+            let mut cycles = cycles.unwrap_or(PROHIBITIVE_FACTOR.into());
+            // Where another statement crosses the tile, as a pivot's column does, it runs step by step.
+            if placed.path[run].body.statements().len() > kernel.main.len()
+                && !kernel.packs.is_empty()
+            {
+                let crossing = (kernel.width + kernel.height) as f64 / 2.0;
+                cycles += (crossing / axes.run.whole).min(1.0) * self.alone(statement);
+            }
             // A tile waits for a step at which all its rows pass the test.
             let density = self.density.filter(|(test, _)| profile.test == Some(*test));
             let sparse = || cycles + self.target.costs.lone_instance_cycles;
@@ -172,7 +179,22 @@ impl<'a> Estimator<'a> {
         let vectorizable = vectorizable
             && is_inner
             && neighbours.iter().all(|other| other.profile.element_bytes.is_some());
-        let inner = Inner { axis: placed.axis(own, own), carry, vectorizable, written: &written };
+        let earlier = neighbours.iter().take_while(|other| other.statement != statement);
+        let alike: Vec<_> = earlier
+            .filter(|other| {
+                other.path.len() == placed.path.len()
+                    && level.plane[&other.statement] == level.plane[&statement]
+            })
+            .collect();
+        let is_at_hand =
+            |node| alike.iter().any(|other| other.profile.nodes.binary_search(&node).is_ok());
+        let inner = Inner {
+            axis: placed.axis(own, own),
+            carry,
+            vectorizable,
+            written: &written,
+            is_at_hand: &is_at_hand,
+        };
         let skipped =
             (1.0 - placed.share) * self.target.costs.skipped_loop_cycles / inner.axis.length;
         self.plain(statement, &inner) * placed.share + skipped

@@ -25,6 +25,8 @@ pub struct Reference {
     pub writes: bool,
     /// Per subscript, the factors of the iterators and the constant.
     pub subscripts: Vec<(Vector, i128)>,
+    /// The terms of the subscripts that are fixed but unknown. References that differ in them lie far apart.
+    pub origin: Vec<Poly>,
     /// The subscripts are not linear, so the factors are only a guide.
     pub irregular: bool,
     /// Any subscript can be made the contiguous one.
@@ -80,6 +82,10 @@ impl Reference {
             subscripts: subscripts
                 .clone()
                 .map(|each| (approximate(each, depth), each.constant()))
+                .collect(),
+            origin: subscripts
+                .clone()
+                .map(|each| each.filter(|term| !term.is_empty() && !term.iter().any(Atom::varies)))
                 .collect(),
             irregular: spaced || cell.pointer.is_some() || !subscripts.clone().all(is_linear),
             free_layout: matches!(&array.storage, Storage::Buffer(buffer) if buffer.foldable),

@@ -4,6 +4,7 @@ use super::Estimator;
 use super::placed::Placed;
 use super::profile::Reference;
 use super::real::Real;
+use crate::int::Poly;
 use crate::model::ArrayId;
 use crate::plan::{Role, Vector};
 use crate::target::LINE_BYTES;
@@ -16,8 +17,9 @@ const ALIKE: f64 = 0.1;
 const WIDEST_SHIFT: i128 = 8;
 
 /// What some references to one array touch in one run of a loop.
-struct Footprint {
+struct Footprint<'r> {
     array: ArrayId,
+    origin: &'r [Poly],
     lengths: Vec<Real>,
     /// Per subscript, the least and the greatest constant among the references.
     offsets: Vec<(i128, i128)>,
@@ -57,7 +59,7 @@ fn runs(lengths: &[Real], bytes: f64) -> (Real, Real) {
     }
 }
 
-impl Footprint {
+impl Footprint<'_> {
     fn lines(&self) -> Real {
         let widen = |(&length, (low, high)): (&Real, &(i128, i128))| {
             length + (high - low).min(WIDEST_SHIFT) as f64
@@ -69,7 +71,7 @@ impl Footprint {
 }
 
 /// What `group` touches in one run of its loop at `level`.
-fn footprints(group: &[&Placed], level: usize) -> Vec<Footprint> {
+fn footprints<'r>(group: &[&Placed<'r>], level: usize) -> Vec<Footprint<'r>> {
     let mut found = Vec::<Footprint>::new();
     for placed in group {
         let packs = placed
@@ -83,6 +85,7 @@ fn footprints(group: &[&Placed], level: usize) -> Vec<Footprint> {
             let constants = reference.subscripts.iter().map(|(_, constant)| *constant);
             let alike = |other: &&mut Footprint| {
                 other.array == reference.array
+                    && (other.origin == reference.origin || reference.irregular)
                     && other
                         .lengths
                         .iter()
@@ -101,6 +104,7 @@ fn footprints(group: &[&Placed], level: usize) -> Vec<Footprint> {
                 }
                 None => found.push(Footprint {
                     array: reference.array,
+                    origin: &reference.origin,
                     lengths: own,
                     offsets: constants.map(|constant| (constant, constant)).collect(),
                     bytes: reference.bytes,

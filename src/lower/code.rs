@@ -197,6 +197,8 @@ pub struct Selector {
 
 #[derive(Clone)]
 pub struct Code {
+    /// Sends a small call to the original loops.
+    pub threshold: Vec<Step>,
     pub guard: Vec<Step>,
     /// Without it, the first version runs.
     pub selector: Option<Selector>,
@@ -212,6 +214,11 @@ impl Version {
 }
 
 impl Code {
+    /// The steps in front of all versions.
+    pub fn common(&self) -> impl Iterator<Item = &Step> {
+        self.threshold.iter().chain(&self.guard).chain(&self.separation)
+    }
+
     /// Why the guard may run the original, in the order of its tests.
     pub fn reasons(&self) -> Vec<Reason> {
         let mut reasons = Vec::new();
@@ -232,7 +239,7 @@ impl Code {
     }
 
     pub fn walk<'s>(&'s self, visit: &mut dyn FnMut(&'s Step)) {
-        self.guard.iter().chain(&self.separation).for_each(|step| step.walk(visit));
+        self.common().for_each(|step| step.walk(visit));
         self.versions.iter().for_each(|version| version.walk(visit));
     }
 }

@@ -11,6 +11,7 @@ use super::values::Instance;
 use super::writer::{Value, Writer};
 use crate::deps::conflicts;
 use crate::int::{Atom, Cond, Interval, Poly, function};
+use crate::ir::Type;
 use crate::isl::{Map, Set};
 use crate::model::{Cell, Mode, NodeId, Storage};
 use crate::plan::{Kernel, Loop, Role, Tree, directions, linear};
@@ -395,8 +396,12 @@ impl Writer<'_> {
         write(self)?;
         self.held.truncate(outer);
         for (cell, mut instance, register) in taken {
-            let value =
+            let mut value =
                 Value { temp: self.define(Rvalue::Get(register)), wide: register.shape.lanes > 1 };
+            // LLVM would join scalar sums into a vector, and build its operands lane by lane.
+            if !value.wide && matches!(cell.ty, Type::Float { .. }) {
+                value.temp = self.define(Rvalue::Fence(value.temp));
+            }
             self.write(cell, value, None, &mut instance)?;
         }
         Ok(())

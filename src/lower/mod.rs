@@ -103,9 +103,12 @@ pub fn guarded(
 ) -> Result<Code> {
     let (layout, mut progress) = (layout::Layout::default(), guard::Progress::default());
     let mut writer = Writer::new(&plan.program, target, &layout, true.into());
-    let guard = writer.body(|writer| match &choice {
-        Some(choice) => writer.prepare_choice(choice, options.force, &mut progress),
-        None => writer.requirements(&mut progress),
+    let threshold = writer.body(|writer| {
+        choice.iter().try_for_each(|choice| writer.threshold(choice, options.force, &mut progress))
+    })?;
+    let guard = writer.body(|writer| {
+        writer.requirements(&mut progress)?;
+        choice.iter().try_for_each(|choice| writer.other_inputs(choice, &mut progress))
     })?;
     let separation = writer.body(|writer| writer.separation(&mut progress))?;
     for version in &mut versions {
@@ -127,5 +130,5 @@ pub fn guarded(
             is_timed,
         })
     });
-    Ok(Code { guard, selector, separation, versions })
+    Ok(Code { threshold, guard, selector, separation, versions })
 }

@@ -78,8 +78,7 @@ fn block(steps: &[Step], depth: usize, out: &mut Formatter) -> Result {
 impl Display for Code {
     fn fmt(&self, out: &mut Formatter) -> Result {
         writeln!(out, "guard")?;
-        block(&self.guard, 1, out)?;
-        block(&self.separation, 1, out)?;
+        block(&Vec::from_iter(self.common().cloned()), 1, out)?;
         for version in &self.versions {
             writeln!(out, "version for {}", version.purpose)?;
             block(&version.guard, 1, out)?;

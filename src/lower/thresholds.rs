@@ -4,7 +4,7 @@ use super::code::Step;
 use super::guard::Progress;
 use super::writer::Writer;
 use crate::cost::Choice;
-use crate::int::{Cond, Poly, bounds};
+use crate::int::{Atom, Cond, Poly, bounds};
 use crate::model::Reason;
 use crate::plan::Plan;
 use crate::refusal::{Cause, Result};
@@ -32,9 +32,8 @@ pub fn for_threads(plan: &Plan, target: &Target) -> Result<Cond> {
 }
 
 impl Writer<'_> {
-    /// Sends a small call to the original, checks the requirements, and leaves the inputs of the
-    /// choice in the first variables.
-    pub fn prepare_choice(
+    /// Sends a small call to the original. The inputs of the choice are the first variables.
+    pub fn threshold(
         &mut self,
         choice: &Choice,
         force: bool,
@@ -50,26 +49,35 @@ impl Writer<'_> {
         // The product may wrap, since either answer is right.
         let condition =
             Cond::at_most((cycles * factor / choice.cycles_per_work) as i128, &choice.work);
-        let (early, late): (Vec<_>, Vec<_>) = (0..)
-            .zip(&choice.lengths)
-            .partition(|(var, _)| choice.work.has(&crate::int::Atom::Var(*var)));
-        self.take_lengths(&early, progress)?;
+        self.take_lengths(choice, true, progress)?;
         match condition.as_bool().or(force.then_some(true)) {
             Some(false) if !force => return Err(Cause::TooShort.into()),
             None => self.push(Step::Require { condition, bits: 64, reason: Reason::Worthwhile }),
             _ => {}
         }
-        self.requirements(progress)?;
-        self.take_lengths(&late, progress)?;
+        Ok(())
+    }
+
+    /// The inputs that the threshold has not needed.
+    pub fn other_inputs(&mut self, choice: &Choice, progress: &mut Progress) -> Result<()> {
+        self.take_lengths(choice, false, progress)?;
         let Some(statement) = choice.sampled else { return Ok(()) };
-        let steps = self.body(|writer| writer.sample(statement, inputs))?;
+        let steps = self.body(|writer| writer.sample(statement, choice.lengths.len() as u32))?;
         self.bind_for(&steps, progress)?;
         steps.into_iter().for_each(|step| self.push(step));
         Ok(())
     }
 
-    fn take_lengths(&mut self, lengths: &[(u32, &Poly)], progress: &mut Progress) -> Result<()> {
-        for &(var, length) in lengths {
+    fn take_lengths(
+        &mut self,
+        choice: &Choice,
+        in_work: bool,
+        progress: &mut Progress,
+    ) -> Result<()> {
+        for (var, length) in (0..)
+            .zip(&choice.lengths)
+            .filter(|(var, _)| choice.work.has(&Atom::Var(*var)) == in_work)
+        {
             self.bind_all([length], progress)?;
             self.push(Step::Assign(var, length.clone()));
         }

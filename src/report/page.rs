@@ -58,12 +58,7 @@ fn guard(model: &Model, code: &Code) -> Vec<Value> {
             }
             _ => None,
         };
-        code.guard
-            .iter()
-            .chain(&code.separation)
-            .chain(&code.versions[0].guard)
-            .filter_map(test)
-            .collect::<Vec<_>>()
+        code.common().chain(&code.versions[0].guard).filter_map(test).collect::<Vec<_>>()
     };
     code.reasons()
         .iter()

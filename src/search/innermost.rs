@@ -2,6 +2,8 @@
 
 use super::levels::{Best, Fusion, Prefix, Search};
 use crate::cost::{Axes, Real, Stride, Variation};
+use crate::int::Atom;
+use crate::limits::DEPTH;
 use crate::plan::{Carry, Hyperplane, Kernel, Role, Tree};
 use crate::refusal::Result;
 use std::rc::Rc;
@@ -124,7 +126,11 @@ impl Search<'_> {
                 );
             }
         }
-        ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+        // Of two summed loops, the one that the source has further in tends to be the longer.
+        let outerness = |own: &Assignment| {
+            (0..DEPTH).rev().position(|dim| own.run[&main[0]].has(&Atom::Iter(dim)))
+        };
+        ranked.sort_by(|a, b| a.0.total_cmp(&b.0).then(outerness(&a.1).cmp(&outerness(&b.1))));
         for (_, assignment, kernel) in ranked.into_iter().take(4) {
             self.offer_kernel(prefix, planes, assignment, kernel, &leaves, best)?;
         }

@@ -68,22 +68,18 @@ impl Emitter<'_> {
             count <= VERSIONS && i128::from(selector.inputs) * CLASS_BITS + slot::CHOICE_BITS < 64
         );
         let inputs: Vec<_> = (0..selector.inputs).map(|var| self.get(var)).collect();
-        let (work, chosen) = (self.wrapping(&selector.work), self.builder.variable(word, None));
-        self.aside("orthant.choose", |own| {
-            let (slot, head) = own.look_up(selector, &inputs);
-            let mut number = own.word(head) & slot::NUMBER;
-            if own.nest.options.choose == Choose::Rotate {
-                let (counter, skipped) =
-                    (own.builder.global(word, "orthant.turn"), i128::from(own.nest.options.force));
-                number = own.word(own.builder.fetch_add(counter, word.constant(1)))
-                    % (count - skipped)
-                    + skipped;
-            }
-            own.builder.store(number.value, chosen, None);
-            own.count_choice(slot, [number.value, head, work]);
-            own.start_clock(slot, head, work);
-        });
-        self.builder.load(word, chosen, None)
+        let (work, (slot, head)) = (self.wrapping(&selector.work), self.look_up(selector, &inputs));
+        let mut number = self.word(head) & slot::NUMBER;
+        if self.nest.options.choose == Choose::Rotate {
+            let (counter, skipped) =
+                (self.builder.global(word, "orthant.turn"), i128::from(self.nest.options.force));
+            number = self.word(self.builder.fetch_add(counter, word.constant(1)))
+                % (count - skipped)
+                + skipped;
+        }
+        self.count_choice(slot, [number.value, head, work]);
+        self.start_clock(slot, head, work);
+        number.value
     }
 
     /// The slot for the class of `inputs`, and its first word. A class can lie in one of two slots.

@@ -1,7 +1,7 @@
 //! Code that is written into a function of its own, with the values of the function around it.
 
 use super::steps::Emitter;
-use crate::llvm::{Builder, Value};
+use crate::llvm::{Builder, Opcode, Value};
 
 impl<'a> Emitter<'a> {
     /// An emitter for a new function with one argument, which `capture` provides.
@@ -44,7 +44,17 @@ impl<'a> Emitter<'a> {
             value.names_variable() || value.owner().is_some_and(|owner| owner != helper)
         };
         let (mut captured, mut uses) = (Vec::new(), Vec::new());
-        for user in helper.blocks().into_iter().flat_map(|block| block.instructions()) {
+        // Only the guard asks for such an address, on the caller's thread.
+        let needs_name = |user: &Value| {
+            user.opcode() == Some(Opcode::LLVMCall)
+                && user.callee().is_some_and(|callee| callee.name().starts_with("llvm.threadlocal"))
+        };
+        for user in helper
+            .blocks()
+            .into_iter()
+            .flat_map(|block| block.instructions())
+            .filter(|user| !needs_name(user))
+        {
             for (position, operand) in
                 user.operands().into_iter().enumerate().filter(|(_, each)| is_foreign(*each))
             {

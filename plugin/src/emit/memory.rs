@@ -154,7 +154,8 @@ impl Emitter<'_> {
     }
 
     fn tag(&self, access: Value, address: &Address) {
-        let [own, others] = self.nest.scopes.borrow()[&address.class];
+        // The guard's own loads lie outside the scopes.
+        let Some(&[own, others]) = self.nest.scopes.borrow().get(&address.class) else { return };
         self.builder.attach(access, "alias.scope", own);
         self.builder.attach(access, "noalias", others);
         if let Some(group) = self.group.filter(|_| address.independent) {

@@ -123,7 +123,7 @@ impl Emitter<'_> {
             params: params.iter().map(|&(index, value)| (index, value.ty(), keep(value))).collect(),
             results: compared.map(|(id, new)| (id, [builder.freeze(new); 2].map(keep))).collect(),
         };
-        builder.jump(self.nest.fallback);
+        builder.jump(self.nest.fallback.get());
         handover
     }
 

@@ -23,7 +23,8 @@ pub struct Nest<'a> {
     pub plan: &'a Replacement,
     pub target: &'a Target,
     pub options: &'a Options,
-    pub fallback: Block,
+    /// Where a test of the guard goes if it fails.
+    pub fallback: Cell<Block>,
     pub iterations: &'a BTreeMap<LoopId, Value>,
     /// How the running program names the nest.
     pub label: String,
@@ -76,7 +77,7 @@ impl<'a> Nest<'a> {
             plan,
             target,
             options,
-            fallback,
+            fallback: fallback.into(),
             label,
             profile: options.profile.then(|| Profile::new(draft.function, &plan.code)),
             outlines: false,
@@ -265,7 +266,7 @@ impl<'a> Emitter<'a> {
         let branch = self.builder.branch(holds, next, failed);
         self.builder.move_to_end(failed);
         otherwise(self);
-        self.builder.jump(self.nest.fallback);
+        self.builder.jump(self.nest.fallback.get());
         self.builder.move_to_end(next);
         branch
     }

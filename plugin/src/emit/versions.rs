@@ -5,7 +5,6 @@ use super::steps::Emitter;
 use crate::llvm::{Block, Value};
 use orthant_core::ir::ValueId;
 use orthant_core::lower::Shape;
-use orthant_core::options::Choose;
 
 /// How the new loops end.
 pub enum Ending {
@@ -19,10 +18,10 @@ impl Emitter<'_> {
     /// The guard, from the block `guard` on, and the new loops.
     pub fn versions(&mut self, guard: Block) -> Ending {
         let (nest, code, check) = (self.nest, &self.nest.plan.code, &self.nest.plan.self_check);
-        let header = nest.fallback.successors()[0];
-        let onward = header.split_edges(&[nest.fallback], "orthant.original");
-        nest.fallback.terminator().erase();
-        self.builder.move_to_end(nest.fallback);
+        let fallback = nest.fallback.get();
+        let onward = fallback.successors()[0].split_edges(&[fallback], "orthant.original");
+        fallback.terminator().erase();
+        self.builder.move_to_end(fallback);
         self.locate_at_nest();
         self.announce(0);
         self.builder.jump(onward);
@@ -31,14 +30,7 @@ impl Emitter<'_> {
         self.builder.move_to_end(guard);
         self.locate_at_nest();
         check.iter().for_each(|check| self.steps(&check.guard));
-        self.steps(&code.guard);
-        let chosen = code.selector.as_ref().map(|selector| self.select(selector));
-        if let Some(chosen) =
-            chosen.filter(|_| !(nest.options.force && nest.options.choose == Choose::Rotate))
-        {
-            self.go_on_if(self.word(chosen).is_not(0).value, |_| {});
-        }
-        self.steps(&code.separation);
+        self.steps(&code.threshold);
 
         let type_of = |value: ValueId| {
             self.ty(Shape { ty: nest.draft.lifted.function.values[value].ty, lanes: 1 })
@@ -47,22 +39,13 @@ impl Emitter<'_> {
         let results: Vec<_> =
             results.map(|(value, ty)| (value, ty, self.builder.variable(ty, None))).collect();
         let slots: Vec<_> = results.iter().map(|&(.., slot)| slot).collect();
-        let (saved, done) = (
-            self.builder.variable(self.builder.pointer(), None),
-            self.builder.new_block("orthant.done"),
-        );
-        for version in (0..code.versions.len()).rev() {
-            let own = self.builder.new_block("orthant.version");
-            let other = chosen.filter(|_| version > 0).map(|chosen| {
-                let other = self.builder.new_block("orthant.version");
-                self.builder.branch(self.word(chosen).is(version as i128 + 1).value, own, other);
-                other
-            });
-            other.is_none().then(|| self.builder.jump(own));
-            self.version(version, own, &slots, saved, done);
-            self.builder.move_to_end(other.unwrap_or(done));
+        let saved = self.builder.variable(self.builder.pointer(), None);
+        // The self-check needs the guard's values behind the original loops.
+        if nest.outlines && check.is_none() {
+            self.guard_aside(&slots, saved);
+        } else {
+            self.guarded(&slots, saved);
         }
-        self.report_time();
         let results =
             results.into_iter().map(|(value, ty, slot)| (value, self.builder.load(ty, slot, None)));
         let results = results.collect();
@@ -76,11 +59,58 @@ impl Emitter<'_> {
         }
     }
 
+    /// `guarded` in a function of its own, so that a small call pays for the threshold alone.
+    fn guard_aside(&mut self, slots: &[Value], saved: Value) {
+        let (nest, fallback, truth) = (self.nest, self.nest.fallback.get(), self.builder.int(1));
+        let has_run = self.variable_with(truth.zero());
+        let inputs = nest.plan.code.selector.iter().flat_map(|selector| 0..selector.inputs);
+        let set: Vec<_> = inputs.filter(|&var| self.is_set(var)).collect();
+        let lengths: Vec<_> = set.into_iter().map(|var| (var, self.get(var))).collect();
+        self.aside("orthant.guard", |own| {
+            let end = own.builder.new_block("orthant.end");
+            nest.fallback.set(end);
+            lengths.into_iter().for_each(|(var, value)| own.set(var, value));
+            own.guarded(slots, saved);
+            own.builder.store(truth.constant(1), has_run, None);
+            own.builder.jump(end);
+            own.builder.move_to_end(end);
+        });
+        nest.fallback.set(fallback);
+        self.go_on_if(self.builder.load(truth, has_run, None), |_| {});
+    }
+
+    /// The rest of the guard, the choice and the versions.
+    fn guarded(&mut self, slots: &[Value], saved: Value) {
+        let (nest, code) = (self.nest, &self.nest.plan.code);
+        self.steps(&code.guard);
+        let chosen = code.selector.as_ref().map(|selector| self.select(selector));
+        if let Some(chosen) = chosen {
+            self.go_on_if(self.word(chosen).is_not(0).value, |_| {});
+        }
+        self.steps(&code.separation);
+        let done = self.builder.new_block("orthant.done");
+        for version in (0..code.versions.len()).rev() {
+            let (own, other) =
+                (self.builder.new_block("orthant.version"), chosen.filter(|_| version > 0));
+            let next = other.map_or(done, |_| self.builder.new_block("orthant.version"));
+            match other {
+                Some(chosen) => {
+                    self.builder.branch(self.word(chosen).is(version as i128 + 1).value, own, next)
+                }
+                None => self.builder.jump(own),
+            };
+            nest.version.set(version);
+            self.version(own, slots, saved, done);
+            self.builder.move_to_end(next);
+        }
+        self.report_time();
+    }
+
     /// One version, from `start` to `done`. It leaves its results in `slots`, and the block of the
     /// self-check in `saved`.
-    fn version(&self, version: usize, start: Block, slots: &[Value], saved: Value, done: Block) {
+    fn version(&self, start: Block, slots: &[Value], saved: Value, done: Block) {
         let (nest, common) = (self.nest, self.nest.params.borrow().clone());
-        nest.version.set(version);
+        let version = nest.version.get();
         let mut own = Emitter::new(nest, self.builder.function);
         own.builder.move_to_end(start);
         own.locate_at_nest();
