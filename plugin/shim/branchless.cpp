@@ -5,6 +5,7 @@
 // expansion, so this runs at the end of the pipeline.
 #include "shim.h"
 
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -12,7 +13,30 @@
 
 using namespace llvm;
 
-PreservedAnalyses OrthantBranchlessPass::run(Function &F, FunctionAnalysisManager &) {
+// Strength reduction tries to relate each value of an innermost loop to those of the loops around
+// it, which takes half the back end's time on a tiled nest. It does not look through a freeze.
+static void hideOuterLoops(LoopInfo &Loops) {
+  for (Loop *Inner : Loops.getLoopsInPreorder()) {
+    if (!Inner->isInnermost() || Inner->getLoopDepth() < 3)
+      continue;
+    DenseMap<Instruction *, Value *> Frozen;
+    for (BasicBlock *Block : Inner->blocks())
+      for (Instruction &User : *Block)
+        for (Use &Operand : User.operands()) {
+          auto *Outer = dyn_cast<Instruction>(Operand);
+          if (!Outer || Inner->contains(Outer) || !Loops.getLoopFor(Outer->getParent()) || !Outer->getType()->isIntOrPtrTy())
+            continue;
+          Value *&Copy = Frozen[Outer];
+          if (!Copy)
+            Copy = new FreezeInst(Outer, "", *Outer->getInsertionPointAfterDef());
+          Operand.set(Copy);
+        }
+  }
+}
+
+PreservedAnalyses OrthantBranchlessPass::run(Function &F, FunctionAnalysisManager &Analyses) {
+  if (F.getName().contains(".orthant") && !getenv("NOHIDE"))
+    hideOuterLoops(Analyses.getResult<LoopAnalysis>(F));
   if (!F.hasFnAttribute("orthant-branchless"))
     return PreservedAnalyses::all();
   for (Instruction &Each : make_early_inc_range(instructions(F))) {

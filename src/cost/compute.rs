@@ -35,6 +35,8 @@ pub struct Inner<'a> {
     /// Whether the host's vectorizer takes the loop, if its dependences allow.
     pub vectorizable: bool,
     pub written: &'a dyn Fn(ArrayId) -> bool,
+    /// 1 for the loop's first statement, which pays for its control, and else 0.
+    pub control: f64,
     /// Whether an earlier statement of the same iteration has evaluated the node.
     pub is_at_hand: &'a dyn Fn(NodeId) -> bool,
 }
@@ -135,18 +137,22 @@ impl Estimator<'_> {
                 .sum();
             (arithmetic.max(memory)
                 + costs.loop_unhidden_share * arithmetic.min(memory)
-                + costs.iteration_cycles)
+                + inner.control * costs.iteration_cycles)
                 / lanes
         };
         let chain = match inner.carry {
             Carry::Nothing => 0.0,
             _ => profile.chain(self.model, costs, statement, inner.written, step),
         };
-        let scalar = with_lanes(1.0).max(chain) + costs.loop_entry_cycles / *length;
+        let scalar = with_lanes(1.0).max(chain) + inner.control * costs.loop_entry_cycles / *length;
         match profile.element_bytes.map(|bytes| (self.target.vector_bytes / bytes) as f64) {
             Some(lanes) if inner.vectorizable && inner.carry < Carry::Chain && lanes > 1.0 => {
-                let vector =
-                    || scalar.min(with_lanes(lanes) + costs.vector_loop_entry_cycles / *length);
+                let vector = || {
+                    scalar.min(
+                        with_lanes(lanes)
+                            + inner.control * costs.vector_loop_entry_cycles / *length,
+                    )
+                };
                 length.if_less(lanes, || scalar, vector)
             }
             _ => scalar,

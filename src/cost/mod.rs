@@ -193,6 +193,7 @@ impl<'a> Estimator<'a> {
             carry,
             vectorizable,
             written: &written,
+            control: f64::from(alike.is_empty()),
             is_at_hand: &is_at_hand,
         };
         let skipped =

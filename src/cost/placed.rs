@@ -1,7 +1,7 @@
 //! A statement at its place in a loop tree: how its iterators move along each loop, and how far.
 
 use super::compute::{Axes, Axis};
-use super::profile::Profile;
+use super::profile::{Profile, Reference, Stride};
 use super::real::Real;
 use crate::model::{Model, NodeId};
 use crate::plan::{Kernel, Loop, Role, Vector, directions, linear};
@@ -17,6 +17,7 @@ pub struct Placed<'a> {
     spans: Vec<Vec<f64>>,
     /// Per level, how many values each iterator takes within one run of the loop there.
     extents: Vec<Vec<Real>>,
+    pub(super) is_skewed: bool,
     /// The share of the instances that a test in front of the innermost loop lets through.
     pub(super) share: Real,
 }
@@ -48,7 +49,9 @@ impl<'a> Placed<'a> {
         let extents = (0..=path.len())
             .map(|level| (0..depth).map(|dim| extent(level, dim)).collect())
             .collect();
-        Self { statement, profile, spans, extents, path, directions, share: 1.0.into() }
+        let is_skewed =
+            directions.iter().any(|own| own.iter().filter(|&&step| step != 0).count() > 1);
+        Self { is_skewed, statement, profile, spans, extents, path, directions, share: 1.0.into() }
     }
 
     pub(super) fn with_share(mut self, model: &Model, density: Option<(NodeId, Real)>) -> Self {
@@ -76,9 +79,38 @@ impl<'a> Placed<'a> {
         &self.extents[level.min(self.path.len())]
     }
 
+    /// The instances in one run of the loop at `level`. Under a skew they fill only a part of the
+    /// box that `extents` gives.
+    pub(super) fn instances(&self, level: usize) -> Real {
+        let boxed: Real = self.extents(level).iter().copied().product();
+        if !self.is_skewed {
+            return boxed;
+        }
+        let lengths =
+            (0..self.path.len()).filter(|&own| self.directions[own].iter().any(|&step| step != 0));
+        boxed.min(
+            lengths.map(|own| self.axis(own, level.min(self.path.len())).length).product::<Real>(),
+        )
+    }
+
     /// How often the loop at `level` is entered.
     pub(super) fn entries(&self, level: usize) -> Real {
+        if self.is_skewed {
+            return self.profile.instances / self.instances(level);
+        }
         self.profile.extents.iter().zip(self.extents(level)).map(|(&all, &own)| all / own).product()
+    }
+
+    /// Whether the loops from `level` inwards go through whole rows of `reference`, one after another.
+    pub(super) fn sweeps(&self, reference: &Reference, level: usize) -> bool {
+        let moving = (level..self.path.len())
+            .rev()
+            .filter(|&own| reference.stride(&self.directions[own]) != Stride::None);
+        let [along, across] = moving.take(2).collect::<Vec<_>>()[..] else { return false };
+        let steps: Vec<_> = reference.steps(&self.directions[across]).map(i128::abs).collect();
+        reference.stride(&self.directions[along]) == Stride::Unit
+            && self.spans[along][along].is_infinite()
+            && matches!(&steps[..], [outer @ .., 1, 0] if outer.iter().all(|&step| step == 0))
     }
 
     /// The plain loop at `own`, as it runs within the loop at `level`.

@@ -27,7 +27,10 @@ struct Footprint<'r> {
     writes: bool,
     /// How often the loop runs.
     visits: Real,
-    /// The contiguous bytes and the number of such runs in one iteration; `None` if it is packed.
+    /// What one reference touches at most, where that can be less than the lengths say.
+    most_cells: Option<Real>,
+    /// The contiguous bytes and the number of such runs in one iteration; `None` if it is packed or
+    /// one stream.
     runs: Option<(Real, Real)>,
 }
 
@@ -66,7 +69,10 @@ impl Footprint<'_> {
         };
         let widened: Vec<_> = self.lengths.iter().zip(&self.offsets).map(widen).collect();
         let (run, count) = runs(&widened, self.bytes);
-        (run / LINE_BYTES as f64).max(1.0) * count
+        let filled = self.most_cells.map_or(1.0.into(), |cells| {
+            (cells / self.lengths.iter().copied().product::<Real>()).min(1.0)
+        });
+        (run / LINE_BYTES as f64).max(1.0) * count * filled
     }
 }
 
@@ -110,9 +116,10 @@ fn footprints<'r>(group: &[&Placed<'r>], level: usize) -> Vec<Footprint<'r>> {
                     bytes: reference.bytes,
                     writes: reference.writes,
                     visits,
-                    runs: (!packs || reference.writes).then(|| {
-                        runs(&lengths(reference, placed.extents(level + 1)), reference.bytes)
-                    }),
+                    most_cells: placed.is_skewed.then(|| placed.instances(level)),
+                    runs: ((!packs || reference.writes) && !placed.sweeps(reference, level)).then(
+                        || runs(&lengths(reference, placed.extents(level + 1)), reference.bytes),
+                    ),
                 }),
             }
         }

@@ -320,9 +320,9 @@ impl Writer<'_> {
         });
         let accesses: Vec<_> = accesses.collect();
         let mut holdable = [Vec::new(), Vec::new()];
-        'cells: for (position, access) in
-            accesses.iter().filter(|(_, access)| access.mode == Mode::Write)
-        {
+        'cells: for (position, access) in accesses.iter().filter(|(_, access)| {
+            access.mode == Mode::Write || (access.writes() && tile.kernel.is_gated)
+        }) {
             let (cell, array) = (&self.model.nodes[access.cell], &self.model.arrays[access.array]);
             let subscripts = tile.subscripts(*position, cell);
             let moves = |atom: Atom| subscripts.iter().any(|subscript| subscript.has(&atom));

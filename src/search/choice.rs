@@ -1,6 +1,6 @@
 //! The cost of each plan as a formula in the real sizes.
 
-use super::{Candidate, LEAST_GAIN, Planner};
+use super::{Candidate, Planner};
 use crate::cost::{
     Choice, DENSITY_LEVELS, HIGHEST_RATE, RATE_WORK, Real, Routine, Scenario, Sizes, record,
 };
@@ -9,6 +9,8 @@ use crate::isl::spend;
 use crate::model::{Node, Span, Storage};
 use crate::refusal::Result;
 
+/// A smaller estimated gain may be a loss, and is left to the clock to find.
+const TRUSTED_GAIN: f64 = 1.4;
 /// A longer formula would take more time than the calls that it is for.
 const MOST_INSTRUCTIONS: usize = 4000;
 /// The share of the instances that is taken to pass a test which no sampled one does.
@@ -91,7 +93,7 @@ impl Planner<'_> {
             };
             let mut rates: Vec<_> =
                 [None].into_iter().chain(plans.iter().map(Some)).map(rate).collect();
-            let (mut least, mut best) = (rates[0] / LEAST_GAIN, Real::from(0.0));
+            let (mut least, mut best) = (rates[0] / TRUSTED_GAIN, Real::from(0.0));
             for (position, &own) in rates.iter().enumerate().skip(1) {
                 best = own.if_less(least, || (position as f64).into(), || best);
                 least = least.min(own);

@@ -25,7 +25,7 @@ use levels::{Fusion, Prefix, Search};
 const LEAST_GAIN: f64 = 1.2;
 /// What a further version has to gain over the others, for cached sizes and for a short one.
 const CACHED_GAIN: f64 = 1.3;
-const SHORT_GAIN: f64 = 1.6;
+const SHORT_GAIN: f64 = 2.4;
 /// The most variables that are tried at 1.
 const MOST_SHORT: usize = 3;
 
