@@ -52,7 +52,7 @@ impl Default for Options {
             expand: Expand::Auto,
             choose: Choose::Measure,
             max_bytes: 256 << 20,
-            budget: 3_000_000,
+            budget: 4_000_000,
             tile: None,
             caches: [None; 3],
             only: Vec::new(),

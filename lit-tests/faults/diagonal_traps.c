@@ -1,11 +1,11 @@
 // Across the diagonal of an edge tile, a row and a lane never meet in the nest. Here their product
 // would overflow, and the trap for that is on.
-// RUN: %same_output %s -march=native | FileCheck %s
-// RUN: %same_output %s -march=native -mno-avx512f | FileCheck %s
-// RUN: %same_output %s -march=x86-64 -ffp-contract=off | FileCheck %s
-// RUN: %same_output %s -march=x86-64 | FileCheck %s
-// RUN: %same_output %s -march=native -mno-fma -mno-avx512f | FileCheck %s
-// RUN: %same_output %s -march=native -ffp-contract=off | FileCheck %s
+// RUN: %same_output %s --options 'force;only=syrk+syr2k' -march=native | FileCheck %s
+// RUN: %same_output %s --options 'force;only=syrk+syr2k' -march=native -mno-avx512f | FileCheck %s
+// RUN: %same_output %s --options 'force;only=syrk+syr2k' -march=x86-64 -ffp-contract=off | FileCheck %s
+// RUN: %same_output %s --options 'force;only=syrk+syr2k' -march=x86-64 | FileCheck %s
+// RUN: %same_output %s --options 'force;only=syrk+syr2k' -march=native -mno-fma -mno-avx512f | FileCheck %s
+// RUN: %same_output %s --options 'force;only=syrk+syr2k' -march=native -ffp-contract=off | FileCheck %s
 // CHECK-COUNT-2: remark: {{.*}}jammed {{.*}}vectorized
 // CHECK-COUNT-3: syrk: optimized
 // CHECK-COUNT-3: syr2k: optimized

@@ -1,10 +1,10 @@
-// Signed division rounds toward zero, and a shift rounds down. Here i is i0 - 20.
+// Signed division rounds toward zero, and a shift rounds down.
 // RUN: %model | FileCheck %s --check-prefix=MODEL
 // RUN: %forced | %check_trace
 // RUN: %forced --ssa | %check_trace
-// MODEL: read { S0[i0] -> B[o0] : -23 + i0 <= 4o0 <= -20 + i0 }
-// MODEL: write { S0[i0] -> A[o0] : -23 + i0 <= 4o0 <= -17 + i0 and
-// MODEL-SAME: ((i0 >= 20 and 4o0 <= -20 + i0) or (i0 <= 19 and 4o0 >= -20 + i0))
+// MODEL: read { S0[i0] -> B[o0] : -3 + i0 <= 4o0 <= i0 }
+// MODEL: write { S0[i0] -> A[o0] : -3 + i0 <= 4o0 <= 3 + i0 and
+// MODEL-SAME: ((i0 >= 0 and 4o0 <= i0) or (i0 < 0 and 4o0 >= i0))
 // CHECK: kernel: optimized
 #include "case.h"
 

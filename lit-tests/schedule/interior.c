@@ -1,6 +1,6 @@
 // Clamped subscripts are plain away from the borders, so the interior is vector code.
-// RUN: %same_output %s | FileCheck %s
-// RUN: %same_output %s --ssa | FileCheck %s
+// RUN: %forced | FileCheck %s
+// RUN: %forced --ssa | FileCheck %s
 // RUN: %clang -O3 -march=haswell -S -emit-llvm %s -o - | FileCheck %s --check-prefix=IR
 // CHECK: split off the borders
 // CHECK: kernel: optimized

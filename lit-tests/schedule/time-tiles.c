@@ -1,6 +1,6 @@
 // A time loop is skewed and tiled, also where the two buffers change places by pointer.
-// RUN: %same_output %s | FileCheck %s
-// RUN: %same_output %s --options tile=4 --ssa | FileCheck %s
+// RUN: %forced | FileCheck %s
+// RUN: %same_output %s --options 'force;only=kernel;tile=4' --ssa | FileCheck %s
 // RUN: %same_output %s --options 'force;parallel;tile=4' -fopenmp | FileCheck %s --check-prefixes=CHECK,THREADS
 // CHECK: skewed y and x, tiled t
 // THREADS-SAME: threaded

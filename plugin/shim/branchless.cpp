@@ -1,4 +1,5 @@
-// Keeps the choices of jammed rows as conditional moves.
+// What the new loops need after all other passes: above all, that the choices of jammed rows stay
+// conditional moves.
 //
 // The x86 back end turns a move on a loop's critical path into a branch, unless it is marked as
 // unpredictable. A minimum or maximum cannot carry that mark, and InstCombine would undo its
@@ -35,7 +36,7 @@ static void hideOuterLoops(LoopInfo &Loops) {
 }
 
 PreservedAnalyses OrthantBranchlessPass::run(Function &F, FunctionAnalysisManager &Analyses) {
-  if (F.getName().contains(".orthant") && !getenv("NOHIDE"))
+  if (F.hasFnAttribute("orthant-loops"))
     hideOuterLoops(Analyses.getResult<LoopAnalysis>(F));
   if (!F.hasFnAttribute("orthant-branchless"))
     return PreservedAnalyses::all();

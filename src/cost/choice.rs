@@ -17,7 +17,8 @@ pub struct Choice {
     pub sampled: Option<usize>,
     /// Roughly the number of instances. `Var(k)` is the length `k`.
     pub work: Poly,
-    /// The least that a unit of work takes the original loops.
+    /// The part of it that is done whatever the data, and the least that a unit of that takes.
+    pub least_work: Poly,
     pub cycles_per_work: f64,
     /// Gives an estimate for the original, one for each plan, and then the position of the best.
     /// Without it, the first plan serves all calls that are large enough.

@@ -105,7 +105,7 @@ impl Estimator<'_> {
     }
 
     /// The cycles of one instance that a register tile leaves to scalar code.
-    pub(super) fn alone(&self, statement: usize) -> f64 {
+    pub fn alone(&self, statement: usize) -> f64 {
         self.target.costs.lone_instance_cycles
             + self.profiles[statement].nodes.iter().map(|&node| self.work(node)).sum::<f64>()
     }
@@ -144,9 +144,21 @@ impl Estimator<'_> {
             Carry::Nothing => 0.0,
             _ => profile.chain(self.model, costs, statement, inner.written, step),
         };
-        let scalar = with_lanes(1.0).max(chain) + inner.control * costs.loop_entry_cycles / *length;
+        let branches = !profile.branch_free
+            && profile.test.is_none_or(|test| at_hand.contains(&test) || needed.contains(&test));
+        // A masked vector needs cells that lie side by side.
+        let can_mask = !branches
+            || profile.references.values().all(|own| {
+                own.stride(step) == Stride::Unit
+                    || (own.stride(step) == Stride::None && !own.writes)
+            });
+        let scalar = with_lanes(1.0).max(chain)
+            + f64::from(branches) * inner.control * costs.branch_cycles
+            + inner.control * costs.loop_entry_cycles / *length;
         match profile.element_bytes.map(|bytes| (self.target.vector_bytes / bytes) as f64) {
-            Some(lanes) if inner.vectorizable && inner.carry < Carry::Chain && lanes > 1.0 => {
+            Some(lanes)
+                if inner.vectorizable && can_mask && inner.carry < Carry::Chain && lanes > 1.0 =>
+            {
                 let vector = || {
                     scalar.min(
                         with_lanes(lanes)
@@ -305,6 +317,19 @@ impl Estimator<'_> {
                 * 2.0
                 * costs.loop_entry_cycles
                 / width;
+        }
+        if !kernel.packs.is_empty() {
+            // A tile over an edge runs whole, and packs a lane at a time if it is the first.
+            let (tall, wide) = (height / axes.jam.whole, width / axes.lanes.whole);
+            let gathering = tall.max(wide).if_less(
+                1.001,
+                || 0.0.into(),
+                || (demand.packing[0] * lanes / (height * width)).into(),
+            );
+            let waste = tall.max(1.0) * wide.max(1.0);
+            partial += full * (waste - 1.0)
+                + gathering * waste / (axes.jam.length / height).max(1.0)
+                + (tall + wide).min(1.0) * waste * costs.edge_cell_cycles / axes.run.length;
         }
         let is_too_short =
             height > axes.jam.length.typical() || width > axes.lanes.length.typical();

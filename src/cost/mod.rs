@@ -29,7 +29,7 @@ const TIME_LOOP_WEIGHT: f64 = 1e3;
 const PROHIBITIVE_FACTOR: f64 = 1e6;
 
 /// Below this share of instances that pass a test on data, register tiles seldom get to run.
-const DENSE_SHARE: f64 = 0.7;
+const DENSE_SHARE: f64 = 0.9;
 
 pub struct Estimator<'a> {
     pub model: &'a Model,
@@ -104,7 +104,7 @@ impl<'a> Estimator<'a> {
             let cells =
                 axes.run.whole.min(depth) * axes.lanes.whole.min(across * kernel.width as f64);
             Some(
-                cells * bytes * costs.fresh_byte_cycles
+                cells * bytes * costs.panel_byte_cycles
                     + costs.allocation_cycles
                     + across * costs.panel_header_cycles,
             )

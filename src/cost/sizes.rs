@@ -215,19 +215,23 @@ impl Sizes {
         })
     }
 
+    /// The variables among the statement's outer `depth` lengths, and the product of the others.
+    pub fn product(&self, statement: usize, depth: usize) -> (Vec<usize>, i128) {
+        let lengths = &self.loops[statement][..depth];
+        let factor: f64 =
+            lengths.iter().filter(|own| own.variable.is_none()).map(|own| own.guess).product();
+        let variables = lengths.iter().filter_map(|own| Some(own.variable?.0));
+        (variables.collect(), factor.min(crate::limits::PARAMETER_MAGNITUDE as f64) as i128)
+    }
+
     /// A rough count of the instances: a sum of products of variables, each with a factor.
     pub fn work(&self) -> Vec<(Vec<usize>, i128)> {
         let mut statements = Vec::from_iter(0..self.loops.len());
         statements
             .sort_by(|&a, &b| self.guessed_instances(b).total_cmp(&self.guessed_instances(a)));
         let mut products = Vec::<(Vec<usize>, i128)>::new();
-        for lengths in statements.into_iter().map(|statement| &self.loops[statement]) {
-            let mut variables: Vec<_> =
-                lengths.iter().filter_map(|own| Some(own.variable?.0)).collect();
-            variables.sort_unstable();
-            let factor: f64 =
-                lengths.iter().filter(|own| own.variable.is_none()).map(|own| own.guess).product();
-            let factor = factor.min(crate::limits::PARAMETER_MAGNITUDE as f64) as i128;
+        for statement in statements {
+            let (variables, factor) = self.product(statement, self.loops[statement].len());
             let covers = |(others, theirs): &(Vec<usize>, i128)| {
                 *theirs >= factor && variables.iter().all(|own| others.contains(own))
             };

@@ -17,7 +17,9 @@ use crate::verify::Verifier;
 use crate::{build, cost, storage};
 
 /// Each reserve is this part of the budget.
-const RESERVED_PART: u64 = 6;
+const RESERVED_PART: u64 = 8;
+/// A nest that has taken more than this part of the budget gets no further versions.
+const MODEST_PART: u64 = 4;
 
 /// Brackets a phase in the compiler's time trace.
 type Trace<'a> = &'a dyn Fn(Option<&str>);
@@ -73,7 +75,12 @@ pub fn plan(
         let mut versions = vec![lowered(&plans[0])?];
         let chooses = !options.force || options.choose == Choose::Rotate;
         let further = [Planner::for_cached_sizes, Planner::for_a_short_size];
-        for search in further.into_iter().filter(|_| chooses && thorough && target.estimates) {
+        for search in further.into_iter().filter(|_| {
+            chooses
+                && thorough
+                && target.estimates
+                && options.budget - context.left() < options.budget / MODEST_PART
+        }) {
             let found = phase(trace, "Orthant schedule", || search(&mut planner, &plans));
             match found.and_then(|found| found.map(|plan| Ok((lowered(&plan)?, plan))).transpose())
             {
@@ -108,6 +115,7 @@ impl Driver<'_> {
     /// Takes what it spends out of `left`.
     pub(super) fn attempt(&self, region: Region, left: &mut u64) -> Outcome {
         let (context, mut descriptions) = (Context::new(*left), Descriptions::default());
+        context.hold_back(*left / RESERVED_PART);
         let trace = |name: Option<&str>| self.host.trace(name);
         let model = contain(|| {
             phase(&trace, "Orthant model", || {

@@ -198,7 +198,7 @@ impl Writer<'_> {
         // An instance that was not found counts as passing.
         let (passing, per_level) =
             (Poly::var(passed) - Poly::var(tried) + SAMPLES, SAMPLES / (DENSITY_LEVELS - 1));
-        self.push(Step::Assign(level, (passing + per_level / 2).floor(per_level) + 1));
+        self.push(Step::Assign(level, (passing + 1).floor(per_level) + 1));
         Ok(())
     }
 }

@@ -48,7 +48,7 @@ impl Writer<'_> {
         let factor = if choice.routine.is_some() { LEAST_RETURN } else { LEAST_BLIND_RETURN };
         // The product may wrap, since either answer is right.
         let condition =
-            Cond::at_most((cycles * factor / choice.cycles_per_work) as i128, &choice.work);
+            Cond::at_most((cycles * factor / choice.cycles_per_work) as i128, &choice.least_work);
         self.take_lengths(choice, true, progress)?;
         match condition.as_bool().or(force.then_some(true)) {
             Some(false) if !force => return Err(Cause::TooShort.into()),
@@ -76,7 +76,7 @@ impl Writer<'_> {
     ) -> Result<()> {
         for (var, length) in (0..)
             .zip(&choice.lengths)
-            .filter(|(var, _)| choice.work.has(&Atom::Var(*var)) == in_work)
+            .filter(|(var, _)| choice.least_work.has(&Atom::Var(*var)) == in_work)
         {
             self.bind_all([length], progress)?;
             self.push(Step::Assign(var, length.clone()));

@@ -2,21 +2,22 @@
 
 use super::{Candidate, Planner};
 use crate::cost::{
-    Choice, DENSITY_LEVELS, HIGHEST_RATE, RATE_WORK, Real, Routine, Scenario, Sizes, record,
+    Choice, DENSITY_LEVELS, Estimator, HIGHEST_RATE, RATE_WORK, Real, Routine, Scenario, Sizes,
+    profiles, record,
 };
 use crate::int::Poly;
 use crate::isl::spend;
 use crate::model::{Node, Span, Storage};
 use crate::refusal::Result;
+use crate::target::Target;
 
 /// A smaller estimated gain may be a loss, and is left to the clock to find.
 const TRUSTED_GAIN: f64 = 1.4;
+const USUAL_LANES: f64 = 4.0;
 /// A longer formula would take more time than the calls that it is for.
 const MOST_INSTRUCTIONS: usize = 4000;
 /// The share of the instances that is taken to pass a test which no sampled one does.
 const LEAST_DENSITY: f64 = 0.02;
-/// A test on data may skip nearly all the work, and the guard must still cost little.
-const SKIPPING_SHARE: f64 = 0.2;
 
 impl Planner<'_> {
     /// Whether the guard can try the statement's test: it reads only what the nest never writes.
@@ -53,7 +54,17 @@ impl Planner<'_> {
             products.iter().map(product).sum::<Real>()
         };
         let cached_work = work_of(&|own| sizes.variable_in(Scenario::Cached, own).into());
-        let cached_rate = self.cycles(None, &sizes.extents(Scenario::Cached), None) / cached_work;
+        let lucky = Target { costs: self.target.costs.at_best(), ..self.target.clone() };
+        let cached_rate =
+            self.cycles(&lucky, None, &sizes.extents(Scenario::Cached), None) / cached_work;
+        // With a length of 1 the original may be vector code, whatever its order.
+        let large = Estimator::new(
+            &self.inner,
+            self.target,
+            profiles(&self.inner, &sizes.extents(Scenario::Large)),
+            0.0,
+        );
+        let (in_vectors, profiles) = (large.alone(busiest) / USUAL_LANES, &large.profiles);
         // Without `is_real`, the estimates are those for each plan's own scenario.
         let estimates = |is_real: bool| {
             let density = test.filter(|_| sampled.is_some()).map(|test| {
@@ -74,7 +85,12 @@ impl Planner<'_> {
                     }
                 });
                 let (costs, tree) = (&self.target.costs, plan.map(|(plan, _)| &plan.tree));
-                let mut cycles = self.cycles(tree, &extents, density);
+                let mut cycles = self.cycles(
+                    if tree.is_some() { self.target } else { &lucky },
+                    tree,
+                    &extents,
+                    density,
+                );
                 if tree.is_some_and(|tree| tree.is_threaded(busiest)) {
                     cycles = work.if_less(
                         costs.threaded_instances,
@@ -121,14 +137,20 @@ impl Planner<'_> {
         let product = |(variables, factor): &(Vec<usize>, i128)| {
             variables.iter().fold(Poly::from(*factor), |all, &own| all * Poly::var(own as u32))
         };
-        let cycles_per_work =
-            cached_rate.typical() * if test.is_some() { SKIPPING_SHARE } else { 1.0 };
-        Ok(Choice {
-            lengths,
-            sampled,
-            work: products.iter().map(product).sum(),
-            cycles_per_work,
-            routine,
-        })
+        let work: Poly = products.iter().map(product).sum();
+        let profile = &profiles[busiest];
+        let inner = Vec::from_iter(
+            (1..=profile.extents.len()).map(|depth| i128::from(depth == profile.extents.len())),
+        );
+        // A test on data may skip the innermost loop every time.
+        let (least_work, cycles_per_work) =
+            match test.filter(|test| !profile.varying(&self.inner, &inner).contains(test)) {
+                Some(_) => (
+                    product(&sizes.product(busiest, inner.len().saturating_sub(1))),
+                    self.target.costs.skipped_loop_cycles,
+                ),
+                None => (work.clone(), cached_rate.typical().min(in_vectors)),
+            };
+        Ok(Choice { lengths, sampled, work, least_work, cycles_per_work, routine })
     }
 }

@@ -91,6 +91,7 @@ impl<'a> Planner<'a> {
     /// The cycles of a tree, or without one those of the original loops.
     fn cycles(
         &self,
+        target: &Target,
         tree: Option<&Tree>,
         extents: &Extents,
         density: Option<(NodeId, Real)>,
@@ -103,7 +104,7 @@ impl<'a> Planner<'a> {
         }
         let costs = Estimator {
             density,
-            ..Estimator::new(model, self.target, profiles, self.room(Scenario::Large))
+            ..Estimator::new(model, target, profiles, self.room(Scenario::Large))
         };
         costs.cycles(tree.unwrap_or(&self.written), tree.is_none()).max(1.0)
     }
@@ -126,7 +127,7 @@ impl<'a> Planner<'a> {
     /// How many times as fast as the original and each of `others` the tree is.
     fn gain(&self, tree: &Tree, scenario: Scenario, others: &[Candidate]) -> f64 {
         let extents = self.sizes.extents(scenario);
-        let cycles = |tree: Option<&Tree>| self.cycles(tree, &extents, None).typical();
+        let cycles = |tree: Option<&Tree>| self.cycles(self.target, tree, &extents, None).typical();
         let before =
             others.iter().map(|(plan, _)| cycles(Some(&plan.tree))).fold(cycles(None), f64::min);
         let gain = before / cycles(Some(tree));

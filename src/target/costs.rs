@@ -53,6 +53,8 @@ costs! {
     lane_insert_cycles: f64 = 0.3,
 
     iteration_cycles: f64 = 0.3,
+    /// The branches of an instance that cannot do without.
+    branch_cycles: f64 = 2.0,
     /// To enter and leave a loop; with vector code, its remainder too.
     loop_entry_cycles: f64 = 8.0,
     vector_loop_entry_cycles: f64 = 25.0,
@@ -69,6 +71,8 @@ costs! {
     packed_tile_entry_cycles: f64 = 60.0,
     /// To copy one value or one vector into a panel.
     pack_cycles: f64 = 3.0,
+    /// To take one accumulator of a tile at an edge to the scratch tile and back.
+    edge_cell_cycles: f64 = 3.0,
     /// The accumulators are needed first and last, so a cache miss on one stalls the tile.
     scattered_accumulator_cycles: f64 = 8.0,
     /// What an instance of a partial tile takes beside its arithmetic, and a vector of them in
@@ -85,8 +89,10 @@ costs! {
     /// The prefetcher follows so many rows at once, and needs so many bytes of each.
     prefetched_streams: f64 = 24.0,
     prefetch_ramp_bytes: f64 = 256.0,
-    /// Page faults and clearing, for a byte of fresh memory.
-    fresh_byte_cycles: f64 = 0.5,
+    /// Page faults and clearing, for a byte of fresh memory. Panels are small, and mostly get
+    /// memory that was used before.
+    fresh_byte_cycles: f64 = 2.0,
+    panel_byte_cycles: f64 = 1.0,
 
     /// One call each of `malloc` and `free`.
     allocation_cycles: f64 = 300.0,
@@ -96,13 +102,26 @@ costs! {
     skipped_loop_cycles: f64 = 3.0,
 
     /// To pass the guard and look up the version for the sizes, and for each step of the guard.
-    choice_cycles: f64 = 80.0,
+    choice_cycles: f64 = 120.0,
     guard_step_cycles: f64 = 1.0,
     /// To try a test on data at a few places.
-    sampling_cycles: f64 = 200.0,
+    sampling_cycles: f64 = 400.0,
     /// To sort one row among the others in the guard.
     row_check_cycles: f64 = 600.0,
     /// The work that repays one start of the threads.
     threaded_instances: f64 = 100_000.0,
     threaded_speed_factor: f64 = 2.0,
+}
+
+impl Costs {
+    /// The constants where strides suit the caches and misses overlap. The guard takes the original
+    /// loops at these, since a gain that rests on luck with them may be none.
+    pub fn at_best(&self) -> Self {
+        let scattered_line_cycles = self.streamed_line_cycles.map(|cycles| 1.5 * cycles);
+        Self {
+            scattered_line_cycles,
+            far_access_cycles: self.far_access_cycles / 4.0,
+            ..self.clone()
+        }
+    }
 }

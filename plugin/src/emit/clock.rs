@@ -100,6 +100,7 @@ impl Emitter<'_> {
         own.builder.move_to_end(own.builder.new_block("entry"));
         own.locate_at_nest();
         own.builder.leave_unoptimized();
+        own.builder.spare_registers();
         own.record(function.arguments()[0], function.arguments()[1]);
         own.builder.return_void();
         self.nest.recorder.set(Some(function));

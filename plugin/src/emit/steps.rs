@@ -242,8 +242,11 @@ impl<'a> Emitter<'a> {
     pub fn require(&mut self, holds: Value, reason: &Reason) {
         let branch = self.go_on_if(holds, |own| own.count_failure(reason));
         // Left to guess, the host takes the code behind many tests for cold.
-        if *reason != Reason::Worthwhile {
-            self.expect(branch, true);
+        // A large call does not feel a cold path to a function of its own, but a small one does.
+        if *reason != Reason::Worthwhile
+            || (self.nest.outlines && self.nest.plan.self_check.is_none())
+        {
+            self.expect(branch, *reason != Reason::Worthwhile);
         }
     }
 

@@ -44,7 +44,7 @@ impl Emitter<'_> {
         let outer: Vec<_> = outer.into_iter().map(|own| (own, self.get(own))).collect();
 
         let mut worker = self.helper("orthant.worker");
-        worker.keep_branchless();
+        worker.mark_as_loops();
         outer.into_iter().for_each(|(own, value)| worker.set(own, value));
         worker.borrowing(environment, raised, |worker| {
             worker.work(var, [first, last], next, thread, body)

@@ -68,6 +68,7 @@ impl Emitter<'_> {
         let lengths: Vec<_> = set.into_iter().map(|var| (var, self.get(var))).collect();
         self.aside("orthant.guard", |own| {
             let end = own.builder.new_block("orthant.end");
+            own.builder.spare_registers();
             nest.fallback.set(end);
             lengths.into_iter().for_each(|(var, value)| own.set(var, value));
             own.guarded(slots, saved);
@@ -125,7 +126,7 @@ impl Emitter<'_> {
         own.announce(version + 1);
         let role = if version == 0 { "orthant".into() } else { format!("orthant.{}", version + 1) };
         own.aside(&role, |inner| {
-            inner.keep_branchless();
+            inner.mark_as_loops();
             for ((_, result), &slot) in inner.loops().into_iter().zip(slots) {
                 inner.builder.store(result, slot, None);
             }
@@ -141,10 +142,13 @@ impl Emitter<'_> {
         ));
     }
 
-    /// Has a helper's choices kept as conditional moves, if the version jams rows of scalars.
-    pub fn keep_branchless(&self) {
-        if self.nest.code().jams && self.builder.function != self.nest.draft.function {
-            self.builder.function.set_setting("orthant-branchless", "");
+    /// Tells the last pass that a helper holds new loops, and whether they jam rows of scalars.
+    pub fn mark_as_loops(&self) {
+        let marks = ["orthant-loops"]
+            .into_iter()
+            .chain(self.nest.code().jams.then_some("orthant-branchless"));
+        for mark in marks.filter(|_| self.builder.function != self.nest.draft.function) {
+            self.builder.function.set_setting(mark, "");
         }
     }
 

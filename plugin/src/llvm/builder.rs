@@ -360,14 +360,16 @@ impl Builder {
     pub fn call(&self, function: Value, arguments: &[Value]) -> Value {
         Value(unsafe {
             let signature = LLVMGlobalGetValueType(function.0);
-            LLVMBuildCall2(
+            let call = LLVMBuildCall2(
                 self.raw(),
                 signature,
                 function.0,
                 list(arguments),
                 arguments.len() as u32,
                 UNNAMED,
-            )
+            );
+            LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(function.0));
+            call
         })
     }
 
@@ -382,6 +384,18 @@ impl Builder {
         };
         ["nounwind", "noinline"].into_iter().for_each(|name| self.add_attribute(function, name));
         Value(function)
+    }
+
+    /// Makes a helper save the integer registers, so that its callers need not.
+    pub fn spare_registers(&self) {
+        if self.function.target_triple().starts_with("x86_64") {
+            unsafe {
+                LLVMSetFunctionCallConv(
+                    self.function.0,
+                    llvm_sys::LLVMCallConv::LLVMPreserveMostCallConv as u32,
+                )
+            };
+        }
     }
 
     /// Spares the host the time to optimize a helper that seldom runs.
