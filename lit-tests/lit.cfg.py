@@ -42,6 +42,8 @@ if shutil.which("rustc") and "LLVM version: 22." in output_of("rustc", "-vV"):
         config.available_features.add("rustc-llvm-22")
 if shutil.which("dpkg-shlibdeps"):
     config.available_features.add("dpkg")
+if "__FMA__" in output_of(f"{llvm_tools}/clang", "-march=native", "-dM", "-E", "-xc", os.devnull):
+    config.available_features.add("fma")
 
 # LLVM is built without assertions, so every run has the verifier on.
 with_plugin = f"-fpass-plugin={plugin} -fverify-intermediate-code -I{tests / 'support'}"

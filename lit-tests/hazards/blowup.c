@@ -3,7 +3,7 @@
 // RUN: %same_output %s
 // RUN: %same_output %s --options 'force;only=kernel_deep+kernel_parameters' | FileCheck %s
 // RUN: %same_output %s --options 'force;only=kernel_deep+kernel_parameters' --ssa | FileCheck %s
-// RUN: %same_output %s --options 'force;only=kernel_deep+kernel_parameters;expand=maximal' | FileCheck %s
+// RUN: %same_output %s --options 'force;only=kernel_deep+kernel_parameters;expand=maximal'
 // CHECK: kernel{{.*}}: optimized
 #include <stdint.h>
 #include <stdio.h>

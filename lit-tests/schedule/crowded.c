@@ -1,5 +1,5 @@
 // Nine statements with different bounds share a loop without tests, in the stretch where all run.
-// RUN: %same_output %s | FileCheck %s
+// RUN: %same_output %s --options choose=model | FileCheck %s
 // RUN: %clang -O3 -march=haswell -S -emit-llvm %s -o - | FileCheck %s --check-prefix=IR
 // CHECK: kernel: optimized
 // IR: define internal {{.*}}@kernel.orthant
@@ -20,7 +20,7 @@ KERNEL void kernel(int layers, int h, int w, const double *in, const double *tap
 }
 
 int main(void) {
-  double *out = doubles(21 * 77);
-  kernel(opaque(5), opaque(21), opaque(77), doubles(5 * 21 * 77), doubles(45), out);
-  show(out, 21 * 77);
+  double *out = doubles(61 * 277);
+  kernel(opaque(5), opaque(61), opaque(277), doubles(5 * 61 * 277), doubles(45), out);
+  show(out, 61 * 277);
 }

@@ -9,7 +9,7 @@ KERNEL void kernel(int l, int m, int n, const unsigned *A, const unsigned *D, un
   for (int i = 0; i < l; i++)
     for (int j = 0; j < m; j++)
       for (int k = 0; k < n; k++)
-        C[k * n + 1] -= A[j * n + k] * D[i * m + j];
+        C[k * n + 1] -= A[k * m + j] * D[i * m + j];
 }
 
 int main(void) {

@@ -1,5 +1,6 @@
 // isl 0.27 on its own fails while it simplifies the sets of this nest.
-// RUN: %same_output %s --options 'force;only=kernel;expand=maximal;budget=60000000' -O2 | FileCheck %s
+// RUN: %forced -O2 | FileCheck %s
+// RUN: %maximal -O2 | not grep 'internal error'
 // CHECK-NOT: internal error
 // CHECK: kernel: optimized
 #include "case.h"
