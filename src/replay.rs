@@ -1,28 +1,14 @@
 //! Runs the core on a stored model, without a host compiler.
-//!
-//! The option `dump` writes a *case* for each nest. The format is RON, with polynomials as they are
-//! printed and sets in isl's notation. It serves bug reports and tests, and may change in any release.
+
+pub use crate::report::case::{Case, parse, print};
 
 use crate::deps::dependences;
 use crate::isl::Context;
-use crate::model::Model;
 use crate::options::Options;
 use crate::plan::{Plan, outline};
 use crate::refusal::{Refusal, Result, contain};
-use crate::target::Target;
 use crate::verify::Verifier;
 use crate::{driver, report};
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-
-/// All that the core needs to plan one nest.
-#[derive(Serialize, Deserialize)]
-pub struct Case {
-    /// As `ORTHANT_OPTIONS` takes them.
-    pub options: String,
-    pub target: Target,
-    pub model: Model,
-}
 
 /// What to show of a case.
 #[derive(Clone, Copy, Debug)]
@@ -46,19 +32,6 @@ impl Stage {
         ("plans", Stage::Plans),
         ("steps", Stage::Steps),
     ];
-}
-
-pub fn print(value: &impl Serialize) -> Result<String> {
-    let style = ron::ser::PrettyConfig::new().depth_limit(3).indentor("  ");
-    ron::ser::to_string_pretty(value, style).map(|text| text + "\n").map_err(Refusal::internal)
-}
-
-/// Needs an isl context.
-pub fn parse<T: DeserializeOwned>(text: &str) -> std::result::Result<T, String> {
-    ron::Options::default()
-        .without_recursion_limit()
-        .from_str(text)
-        .map_err(|error| error.to_string())
 }
 
 /// Calls `work` on the case in `text`, and gives a refusal as its words.

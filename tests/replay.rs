@@ -6,7 +6,8 @@ use expect_test::expect_file;
 use orthant_core::isl::Context;
 use orthant_core::plan::Plan;
 use orthant_core::replay::{self, Case, Stage};
-use serde::{Serialize, de::DeserializeOwned};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use std::process::Command;
 use support::{path, read, show};
 

@@ -96,7 +96,7 @@ fn threads() {
     check(
         "seidel",
         loops([(I, 1, Role::Threads), (J, 1, IN_ORDER)]),
-        Err("overlaps the ends of a dependence from S0 to S0"),
+        Err("gives two threads the ends of a dependence from S0 to S0"),
     );
 }
 
@@ -107,7 +107,7 @@ fn a_loop_for_the_vectorizer() {
     check(
         "seidel",
         loops([(I, 1, Role::Outer), (J, 1, parallel())]),
-        Err("overlaps the ends of a dependence from S0 to S0"),
+        Err("calls a loop parallel that carries a dependence from S0 to S0"),
     );
 }
 
@@ -129,7 +129,7 @@ fn lanes() {
     };
     check("seidel", tile(DIAGONAL, false), Ok(()));
     check("seidel", tile(J, true), Ok(()));
-    check("seidel", tile(J, false), Err("overlaps the ends of a dependence from S0 to S0"));
+    check("seidel", tile(J, false), Err("gives two lanes the ends of a dependence from S0 to S0"));
 }
 
 #[test]

@@ -2,8 +2,8 @@
 ! are chosen once, so all versions have the bits of the plain build, and the clock may choose.
 ! REQUIRES: fma
 ! RUN: env ORTHANT_ROTATE_VERSIONS=1 %same_output %s --options 'profile;only=kernel_' \
-! RUN:   -ffp-contract=fast -march=native | FileCheck %s
-! RUN: flang -O3 -march=native -fpass-plugin=%plugin -S -emit-llvm %s -o - | FileCheck %s --check-prefix=IR
+! RUN:   -ffp-contract=fast -march=haswell | FileCheck %s
+! RUN: flang -O3 -march=haswell -fpass-plugin=%plugin -S -emit-llvm %s -o - | FileCheck %s --check-prefix=IR
 ! CHECK: the original loops: {{[1-9]}}
 ! CHECK: the version for large sizes: {{[1-9]}}
 ! IR-DAG: call {{.*}} @llvm.fma.

@@ -27,5 +27,4 @@ int main(void) {
   run(500);
   feclearexcept(FE_ALL_EXCEPT), feenableexcept(FE_ALL_EXCEPT);
   run(900);
-  fedisableexcept(FE_ALL_EXCEPT); // The profile computes its milliseconds at exit.
 }

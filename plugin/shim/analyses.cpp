@@ -12,6 +12,8 @@
 #include "llvm/Analysis/TypeBasedAliasAnalysis.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Module.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TimeProfiler.h"
 
 using namespace llvm;
@@ -198,6 +200,20 @@ void orthant_machine(OrthantUnit *Unit, OrthantMachine *Out) {
     if (auto *Local = dyn_cast<AllocaInst>(&Each))
       if (auto Size = Local->getAllocationSize(Layout))
         Out->LocalBytes += Size->getKnownMinValue();
+}
+
+// A front end may name only the processor, and leave its features to the back end.
+void orthant_features(Function *F, OrthantSink<OrthantText> Names) {
+  std::string Problem;
+  const Triple &Machine = F->getParent()->getTargetTriple();
+  const Target *Backend = TargetRegistry::lookupTarget(Machine, Problem);
+  if (!Backend)
+    return;
+  std::unique_ptr<MCSubtargetInfo> Processor(
+      Backend->createMCSubtargetInfo(Machine, F->getFnAttribute("target-cpu").getValueAsString(),
+                                     F->getFnAttribute("target-features").getValueAsString()));
+  for (const SubtargetFeatureKV &Feature : Processor->getEnabledProcessorFeatures())
+    Names(StringRef(Feature.Key));
 }
 
 void orthant_trace_begin(OrthantText Name) { timeTraceProfilerBegin(Name, StringRef()); }

@@ -25,7 +25,8 @@ static void hideOuterLoops(LoopInfo &Loops) {
       for (Instruction &User : *Block)
         for (Use &Operand : User.operands()) {
           auto *Outer = dyn_cast<Instruction>(Operand);
-          if (!Outer || Inner->contains(Outer) || !Loops.getLoopFor(Outer->getParent()) || !Outer->getType()->isIntOrPtrTy())
+          if (!Outer || Inner->contains(Outer) || !Loops.getLoopFor(Outer->getParent()) ||
+              !Outer->getType()->isIntOrPtrTy())
             continue;
           Value *&Copy = Frozen[Outer];
           if (!Copy)

@@ -31,12 +31,6 @@ pub fn is_on(function: Value, architectures: &[&str]) -> bool {
     architectures.iter().any(|name| triple.starts_with(name))
 }
 
-pub fn has_feature(function: Value, feature: &str) -> bool {
-    function
-        .setting("target-features")
-        .is_some_and(|all| all.split(',').any(|each| each == feature))
-}
-
 /// LLVM would merge the loads of jammed rows into gathers, which run at a fraction of their speed.
 pub fn avoid_gathers(function: Value) {
     const TUNING: &str = "+prefer-no-gather,+prefer-no-scatter";
@@ -84,8 +78,9 @@ pub fn target(unit: &Unit, options: &Options) -> Target {
     let (function, machine) = (unit.function, unit.machine());
 
     // LLVM holds its own vectorizer to 256 bits on some AVX-512 CPUs; register tiles gain from all 512.
-    let has = |feature: &str| has_feature(function, feature);
-    let all_of_avx512 = has("+avx512f") && function.setting("prefer-vector-width").is_none();
+    let features = if is_on(function, &["x86_64"]) { function.features() } else { Vec::new() };
+    let has = |feature: &str| features.iter().any(|own| own == feature);
+    let all_of_avx512 = has("avx512f") && function.setting("prefer-vector-width").is_none();
     let vector_bits = match () {
         () if function.has_attribute("noimplicitfloat") || machine.vector_registers == 0 => 0,
         () if all_of_avx512 => 512,
@@ -103,7 +98,7 @@ pub fn target(unit: &Unit, options: &Options) -> Target {
             && !function.has_attribute("sanitize_realtime")
             && [MALLOC, FREE].iter().all(|each| each.is_reachable_from(function)),
         locates_errno: machine.has_allocator && library::errno_locator(function).is_some(),
-        fuses_quietly: has("+fma"),
+        fuses_quietly: has("fma"),
         estimates: vector_bits > 0 && is_on(function, &["x86_64", "aarch64", "arm64"]),
         has_clock: is_on(function, &["x86_64"]),
         frame_bytes: free_frame_bytes(unit),

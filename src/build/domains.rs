@@ -146,6 +146,7 @@ impl Walker<'_> {
         self.must_be_affine = decides;
         let ways = self.attempt(|walker| {
             let ways = walker.ways(branch, site)?;
+            walker.scales.extend(ways.iter().flat_map(super::steps::scaling));
             if decides || ways.iter().all(Cond::is_affine) {
                 Ok(ways)
             } else {

@@ -4,6 +4,7 @@
 //! preserve. Only where the value itself matters (an extension, a comparison, a division) does it
 //! have to lie in the type's range; wrap flags prove that, or else the guard checks it.
 
+use super::steps::source_of;
 use super::walker::{Demand, Walker};
 use crate::int::{Atom, Cond, Poly};
 use crate::ir::{Expr, ExprKind, Graph, IntOp, Kind, Op, SiteId, Type, ValueId};
@@ -168,7 +169,18 @@ impl Walker<'_> {
                 self.model.bounded(index)
             }
         };
+        let poly = self.as_guessed(poly);
         Ok(Integer { poly, bits: expr.ty.bits().ok_or(Cause::NotAffine)?, exact: true })
+    }
+
+    fn as_guessed(&mut self, poly: Poly) -> Poly {
+        let Some(&Atom::Param(index)) = poly.as_atom() else { return poly };
+        let Some(&usual) = source_of(&self.model, index).and_then(|value| self.guesses.get(&value))
+        else {
+            return poly;
+        };
+        self.demand(Graph::ENTRY, Demand::Holds(Cond::zero(poly - usual)), Reason::UsualSteps);
+        usual.into()
     }
 
     fn apply(

@@ -18,9 +18,12 @@ mod phis;
 mod rows;
 mod separation;
 mod statements;
+mod steps;
 mod survey;
 mod walker;
 mod words;
+
+pub use steps::Guesses;
 
 use crate::ir::{Function, Graph, Host, Kind, Op, Region, ValueId};
 use crate::isl::Set;
@@ -32,28 +35,32 @@ use std::collections::BTreeMap;
 use survey::Survey;
 use walker::Walker;
 
+/// The model under `guesses`, and the guesses that might make it simpler.
 pub fn build(
     function: &Function,
     host: &dyn Host,
     target: &Target,
     region: &Region,
-) -> Result<Model> {
+    guesses: &Guesses,
+) -> Result<(Model, Guesses)> {
     let graph = Graph::new(function, host, region)?;
     at_most(
         limits::INSTRUCTIONS,
         graph.ids().map(|site| graph.values(site).len()).sum(),
         "instructions",
     )?;
-    let mut walker = Walker::new(Survey::new(host, &graph), empty(&graph, host));
+    let mut walker = Walker::new(Survey::new(host, &graph), empty(&graph, host), guesses);
     walker.walk_region()?;
     walker.discharge_obligations()?;
-    let Walker { survey, mut model, .. } = walker;
+    let Walker { survey, mut model, scales, .. } = walker;
     let cells = arrays::form(&survey, &mut model)?;
     statements::form(&survey, &mut model, &cells)?;
     separation::separate(&survey, &mut model, &cells, target)?;
-    model.reloads_sizes = survey.pinned.iter().any(|pinned| !pinned.stable);
+    // LLVM has a version of its own for one unknown stride, but not for several.
+    model.reloads_sizes = survey.pinned.iter().any(|pinned| !pinned.stable) || guesses.len() > 1;
     model.values = operations(function, &model);
-    Ok(model)
+    let further = steps::guess(&model, &scales)?;
+    Ok((model, further))
 }
 
 fn empty(graph: &Graph, host: &dyn Host) -> Model {

@@ -3,9 +3,10 @@
 use super::integers::Integer;
 use super::walker::{Demand, Walker};
 use crate::int::{Atom, Cond, Poly};
-use crate::ir::{ExprKind, IntOp, Kind, SiteId, Type, ValueId};
+use crate::ir::{Expr, ExprKind, IntOp, Kind, SiteId, Type, ValueId};
 use crate::model::Reason;
 use crate::refusal::{Cause, Result};
+use std::rc::Rc;
 
 impl Walker<'_> {
     pub(super) fn phi(&mut self, id: ValueId, site: SiteId) -> Result<Integer> {
@@ -43,24 +44,33 @@ impl Walker<'_> {
         }
     }
 
-    /// The constant that some path around the loop adds to the PHI. Jump threading hides counters
-    /// from scalar evolution by folding the addition on the other paths.
-    fn apparent_step(&self, id: ValueId, header: SiteId) -> Option<i128> {
+    /// The invariant terms that some path around the loop adds to the PHI. Scalar evolution misses
+    /// a counter whose addition is folded on other paths, or done by an inner loop that may be empty.
+    fn apparent_step(&self, id: ValueId, header: SiteId) -> Option<Vec<Rc<Expr>>> {
         let back = self.graph.incoming(id).into_iter().filter(|(from, _)| *from >= header);
         let (mut pending, mut seen): (Vec<_>, _) = (back.collect(), vec![id]);
         while let Some((from, value)) = pending.pop() {
-            if let ExprKind::Apply(IntOp::Add, terms) = &self.evolution(value, from).kind
-                && let [step, own] = &terms[..]
-                && let (ExprKind::Constant(step), true) =
-                    (&step.kind, own.kind == ExprKind::Value(id))
-            {
-                return Some(*step).filter(|step| step.abs() < 1 << 16);
-            } else if !seen.contains(&value) {
+            let scope =
+                if self.graph.depth(from) > self.graph.depth(header) { header } else { from };
+            if let ExprKind::Apply(IntOp::Add, terms) = &self.evolution(value, scope).kind {
+                let (own, step): (Vec<_>, Vec<_>) =
+                    terms.iter().cloned().partition(|term| term.kind == ExprKind::Value(id));
+                let is_modest = |term: &Rc<Expr>| !matches!(term.kind, ExprKind::Constant(step) if step.abs() >= 1 << 16);
+                if own.len() == 1 && step.iter().all(|term| self.is_invariant_expr(term)) {
+                    return step.iter().all(is_modest).then_some(step);
+                }
+            }
+            if !seen.contains(&value) {
                 seen.push(value);
                 pending.extend(self.graph.incoming(value));
             }
         }
         None
+    }
+
+    fn step_of(&mut self, id: ValueId, header: SiteId) -> Result<Poly> {
+        let terms = self.apparent_step(id, header).unwrap_or_default();
+        terms.iter().map(|term| Ok(self.integer_of(term, header)?.poly)).sum()
     }
 
     /// The value on entry, plus the apparent step in each iteration. `check_steady_phi` requires
@@ -77,17 +87,17 @@ impl Walker<'_> {
             }
         }
         let first = self.integer(operand, from)?;
-        let (Some(step), Some(own)) =
-            (self.apparent_step(id, header), self.graph.headed_by(header))
-        else {
+        let (step, own) =
+            (self.step_of(id, header)?, self.graph.headed_by(header).expect("a header"));
+        if step.is_zero() {
             return Ok(first);
-        };
+        }
         Ok(Integer { poly: first.poly + self.iteration(own) * step, exact: false, ..first })
     }
 
     pub(super) fn check_steady_phi(&mut self, id: ValueId) -> Result<()> {
         let header = self.graph.place(id).expect("a PHI of the region").site;
-        let step = self.apparent_step(id, header).unwrap_or(0);
+        let step = &self.step_of(id, header)?;
         for (from, operand) in
             self.graph.incoming(id).into_iter().filter(|(from, _)| *from >= header)
         {

@@ -1,5 +1,6 @@
 //! The first phase: one walk over the region, which turns machine integers into polynomials.
 
+use super::Guesses;
 use super::survey::Survey;
 use crate::int::{Cond, Poly};
 use crate::ir::{Graph, LoopId, SiteId, ValueId};
@@ -7,6 +8,7 @@ use crate::isl::Set;
 use crate::model::{Model, NodeId, Reason};
 use crate::refusal;
 use crate::refusal::Result;
+use std::collections::BTreeSet;
 use std::ops::{Deref, DerefMut};
 
 pub struct Walker<'a> {
@@ -21,6 +23,9 @@ pub struct Walker<'a> {
     pub must_be_affine: bool,
     /// How many tables of row pointers are being traced, one through the other.
     pub open_tables: usize,
+    pub guesses: &'a Guesses,
+    /// The parameters that scale a counter in a test.
+    pub scales: BTreeSet<u32>,
 }
 
 #[derive(Clone)]
@@ -69,7 +74,7 @@ impl DerefMut for Walker<'_> {
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(survey: Survey<'a>, model: Model) -> Self {
+    pub fn new(survey: Survey<'a>, model: Model, guesses: &'a Guesses) -> Self {
         let (obligations, steady, exact_extremes) = Default::default();
         Self {
             survey,
@@ -79,6 +84,8 @@ impl<'a> Walker<'a> {
             exact_extremes,
             must_be_affine: true,
             open_tables: 0,
+            guesses,
+            scales: BTreeSet::new(),
         }
     }
 

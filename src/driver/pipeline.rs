@@ -1,6 +1,7 @@
 //! One region from its lifted form to its steps.
 
 use super::{Driver, Outcome, Replacement};
+use crate::build::Guesses;
 use crate::deps::dependences;
 use crate::ir::Region;
 use crate::isl::Context;
@@ -9,7 +10,7 @@ use crate::model::Model;
 use crate::options::{Choose, Options};
 use crate::plan::Plan;
 use crate::refusal::{Cause, Kind, Refusal, Result, contain};
-use crate::replay::{self, Case};
+use crate::report::case::{self, Case};
 use crate::report::{Descriptions, Subject, Summary};
 use crate::search::{Candidate, Planner};
 use crate::target::Target;
@@ -20,6 +21,9 @@ use crate::{build, cost, storage};
 const RESERVED_PART: u64 = 8;
 /// A nest that has taken more than this part of the budget gets no further versions.
 const MODEST_PART: u64 = 4;
+
+/// What a model with guessed steps has to gain over the general one, since its guard may fail.
+const GUESSED_GAIN: f64 = 1.5;
 
 /// Brackets a phase in the compiler's time trace.
 type Trace<'a> = &'a dyn Fn(Option<&str>);
@@ -114,16 +118,33 @@ pub fn plan(
 impl Driver<'_> {
     /// Takes what it spends out of `left`.
     pub(super) fn attempt(&self, region: Region, left: &mut u64) -> Outcome {
+        let mut guesses = Guesses::new();
+        let general = self.attempt_under(region.clone(), &mut guesses, left);
+        if guesses.is_empty() || general.is(&[Kind::Internal]) {
+            return general;
+        }
+        let special = self.attempt_under(region, &mut guesses, left);
+        let gain = |own: &Outcome| own.result.as_ref().map_or(0.0, |found| found.summary.gain);
+        if special.is(&[Kind::Internal]) || gain(&special) > GUESSED_GAIN * gain(&general) {
+            special
+        } else {
+            general
+        }
+    }
+
+    /// Replaces `guesses` by those that the model suggests.
+    fn attempt_under(&self, region: Region, guesses: &mut Guesses, left: &mut u64) -> Outcome {
         let (context, mut descriptions) = (Context::new(*left), Descriptions::default());
         context.hold_back(*left / RESERVED_PART);
         let trace = |name: Option<&str>| self.host.trace(name);
         let model = contain(|| {
             phase(&trace, "Orthant model", || {
-                build::build(self.function, self.host, self.target, &region)
+                build::build(self.function, self.host, self.target, &region, guesses)
             })
         });
         *left = context.left();
-        let result = model.and_then(|model| {
+        let result = model.and_then(|(model, further)| {
+            *guesses = further;
             let rewritten = contain(|| rewrite(&model, self.options, &trace));
             let planned = rewritten.as_ref().map_err(Refusal::clone).and_then(|(program, _)| {
                 contain(|| plan([&model, program], self.target, self.options, &context, &trace))
@@ -174,7 +195,7 @@ impl Driver<'_> {
                 target: target.clone(),
                 model: model.clone(),
             };
-            descriptions.case = subject.aside(|| replay::print(&case)).ok();
+            descriptions.case = subject.aside(|| case::print(&case)).ok();
         }
         let self_check = plan
             .filter(|_| options.self_check)

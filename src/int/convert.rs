@@ -3,8 +3,13 @@
 //! Iterators are the dimensions of a set; parameters and variables are isl parameters.
 
 use super::{Atom, Cond, Interval, Poly};
-use crate::isl::{Aff, BasicSet, Dim, Id, LocalSpace, Map, MultiAff, PwAff, Set, Space, Val};
+use crate::isl::{
+    Aff, BasicSet, Dim, Id, LocalSpace, Map, MultiAff, PwAff, PwMultiAff, Set, Space, Val,
+};
 use crate::refusal::{Cause, Refusal, Result};
+
+/// Exact bounds take an integer program for each piece.
+const MOST_STEPPED_PIECES: usize = 4;
 
 impl Atom {
     pub fn id(&self) -> Id {
@@ -169,4 +174,24 @@ pub fn bounds(set: &Set, dim: usize) -> Result<Interval> {
         true => Interval::point(Poly::default()),
         false => Interval { low: Poly::min(lows), high: Poly::max(highs) },
     })
+}
+
+/// `bounds`, also tight where the dimension moves in steps: `2*i + 1` with `2*i < n` ends at an odd
+/// number, which for an even `n` is not `n`.
+pub fn tight_bounds(set: &Set, dim: usize) -> Result<Interval> {
+    let (line, loose) =
+        (set.outer(dim + 1)?.project_out(Dim::Out, 0, dim).coalesce(), bounds(set, dim)?);
+    if line.n_basic_set()? > MOST_STEPPED_PIECES || line.remove_divs().is_subset(&line)? {
+        return Ok(loose);
+    }
+    let mut highs = Vec::new();
+    for piece in line.pieces()? {
+        let last = Map::from_range(&Set::from_basic_set(&piece)).lexmax();
+        for (_, value) in PwMultiAff::from_map(&last).pieces()? {
+            highs.extend(Poly::all_from_isl(&value)?);
+        }
+    }
+    let high =
+        if highs.is_empty() { loose.high } else { Poly::min([Poly::max(highs), loose.high]) };
+    Ok(Interval { high, ..loose })
 }

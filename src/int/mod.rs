@@ -11,7 +11,7 @@ mod print;
 
 pub use ast::{Ast, Instances, generate};
 pub use cond::Cond;
-pub use convert::{bounds, function};
+pub use convert::{bounds, function, tight_bounds};
 pub use division::{divide, leading};
 pub use interval::{Interval, Range, apart};
 pub use poly::{Atom, Monomial, Poly, gcd};

@@ -153,6 +153,9 @@ pub enum Kind {
     },
     /// An assumption or a marker, which the new loops do without.
     Marker,
+    /// Saves the stack pointer, or restores it in the same iteration. A loop that allocates nothing
+    /// does without both.
+    StackMark,
     /// Fresh memory from the stack or the heap.
     Allocate,
     /// Operands: the memory that is given back.

@@ -117,7 +117,10 @@ impl Region {
         let (mut blocks, mut block) = (self.blocks.clone(), self.target);
         while !is_header(function, block) {
             let here = &function.blocks[block];
-            let plain = here.values.iter().all(|&value| obstacle(function, value).is_none());
+            let plain = here.values.iter().all(|&value| {
+                obstacle(function, value).is_none()
+                    && function.values[value].kind != Kind::StackMark
+            });
             if here.innermost != parent || !plain || !blocks.insert(block) {
                 return None;
             }

@@ -51,6 +51,7 @@ pub enum Reason {
     NonNegative,
     NoWrap,
     WrapsOnce,
+    UsualSteps,
     Divisible,
     Loaded,
     InRow(String),
@@ -71,6 +72,7 @@ impl std::fmt::Display for Reason {
             Reason::WrapsOnce => write!(out, "periodic subscripts wrap at most once"),
             Reason::RowsApart => write!(out, "written rows overlap nothing"),
             Reason::ArraysApart => write!(out, "written arrays overlap nothing"),
+            Reason::UsualSteps => write!(out, "run-time steps are 1"),
             Reason::Divisible => write!(out, "strides are whole elements"),
             Reason::Loaded => {
                 write!(out, "sizes and pointers can be loaded ahead and do not change")
@@ -204,7 +206,8 @@ pub struct Model {
     pub spans: Vec<Span>,
     /// The values used after the region, and the scalars that end up holding them.
     pub results: Vec<(ValueId, CellId)>,
-    /// Whether the original reloads sizes or pointers inside its loops.
+    /// Whether the original reloads sizes or pointers inside its loops, or lacks steps that the model
+    /// knows. Either keeps it from being vectorized.
     pub reloads_sizes: bool,
     /// Whether the host may round an operation in more than one way, so that versions can differ.
     pub has_loose_results: bool,

@@ -1,5 +1,6 @@
 //! What Orthant tells its users about a nest.
 
+pub mod case;
 mod export;
 mod listing;
 pub mod page;

@@ -214,7 +214,10 @@ fn conditions(reasons: &[Reason]) -> Vec<String> {
     };
     let large = reasons.contains(&Reason::Worthwhile).then(|| "the sizes are large enough".into());
     let special = reasons.iter().filter(|reason| {
-        matches!(reason, Reason::RowsApart | Reason::ArraysApart | Reason::WrapsOnce)
+        matches!(
+            reason,
+            Reason::RowsApart | Reason::ArraysApart | Reason::WrapsOnce | Reason::UsualSteps
+        )
     });
     large.into_iter().chain(overlap).chain(special.map(Reason::to_string)).collect()
 }

@@ -107,7 +107,12 @@ fn follow(program: &Model, mut tree: &Tree, conflict: &Conflict) -> Result<()> {
                     forbid(&pairs(less().reverse()), "reverses")?;
                 }
                 if at_once {
-                    forbid(&pairs(less()), "overlaps the ends of")?;
+                    let how = match level.role {
+                        Role::Threads => "gives two threads the ends of",
+                        Role::Lanes => "gives two lanes the ends of",
+                        _ => "calls a loop parallel that carries",
+                    };
+                    forbid(&pairs(less()), how)?;
                 }
                 tied = pairs(Map::everything(1, 1).agreeing(1));
                 if level.tile == 1 && tied.is_empty()? {

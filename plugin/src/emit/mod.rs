@@ -17,7 +17,7 @@ mod threads;
 mod versions;
 mod word;
 
-use crate::lift::{FINISHED, Lifted};
+use crate::lift::{Contraction, FINISHED, Lifted};
 use crate::llvm::{Block, Builder, Opcode, Value};
 pub use draft::Draft;
 use orthant_core::driver::Replacement;
@@ -70,8 +70,10 @@ fn write(
     let headers = plans.iter().flat_map(|plan| &plan.region.blocks).filter(is_header);
     function
         .add_loop_hints(&headers.map(|&block| draft.block(block)).collect::<Vec<_>>(), FINISHED);
-    let contracting =
-        plans.iter().flat_map(|plan| &plan.region.blocks).filter(|_| draft.lifted.pins_contraction);
+    let contracting = plans
+        .iter()
+        .flat_map(|plan| &plan.region.blocks)
+        .filter(|_| draft.lifted.contraction == Contraction::Pinned);
     let contracting: BTreeSet<_> =
         contracting.flat_map(|&block| &core.blocks[block].values).collect();
     contracting.iter().for_each(|&&value| draft.value(value).forbid_contraction());

@@ -114,17 +114,18 @@ impl Emitter<'_> {
             counters.iter().fold(own.word(0), |all, &each| all + read(own, each)).value
         };
         let tally = |own: &Emitter, numbers: Range<usize>| {
-            let (builder, nanoseconds) =
-                (&own.builder, sum(own, &profile.nanoseconds[numbers.clone()]));
-            let real = builder.cast(Opcode::LLVMSIToFP, nanoseconds, builder.double());
+            // In whole numbers, since the program may have left floating-point traps on.
+            let microseconds = own.word(sum(own, &profile.nanoseconds[numbers.clone()])) / 1000;
             [
                 sum(own, &profile.runs[numbers]),
-                builder.binary(Opcode::LLVMFDiv, real, builder.double().real(1e6)),
+                (microseconds / 1000).value,
+                (microseconds % 1000).value,
             ]
         };
         let (new, old) = (tally(&own, 1..profile.runs.len()), tally(&own, 0..1));
         let (label, any) = (own.builder.text(&self.nest.label), (own.word(new[0]) | old[0]).value);
-        let format = "orthant: %s: optimized %llu in %.3f ms, original %llu in %.3f ms\n";
+        let format =
+            "orthant: %s: optimized %llu in %llu.%03llu ms, original %llu in %llu.%03llu ms\n";
         unless_zero(&mut own, any, format, &[&[label][..], &new, &old].concat());
         let names = self
             .nest
@@ -138,14 +139,15 @@ impl Emitter<'_> {
                 .map(|word| own.word_in(profile.choices, number as i128 * CHOICE_WORDS + word));
             let ([estimate, clock, trial, cycles], chosen) =
                 (counters.map(|each| read(&own, each)), sum(&own, &counters[..3]));
-            let ([runs, time], name) = (tally(&own, number..number + 1), own.builder.text(&name));
-            let format = "orthant:   %s: %llu in %.3f ms for an estimated %llu cycles; \
+            let ([runs, whole, part], name) =
+                (tally(&own, number..number + 1), own.builder.text(&name));
+            let format = "orthant:   %s: %llu in %llu.%03llu ms for an estimated %llu cycles; \
                 %llu by the estimate, %llu by the clock, %llu on trial\n";
             unless_zero(
                 &mut own,
                 chosen,
                 format,
-                &[name, runs, time, cycles, estimate, clock, trial],
+                &[name, runs, whole, part, cycles, estimate, clock, trial],
             );
         }
         for (reason, counter) in &profile.failures {

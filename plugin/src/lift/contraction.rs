@@ -6,7 +6,7 @@
 
 use super::Lifted;
 use crate::llvm::{Builder, Opcode, TypeKind, Unit, Value};
-use crate::machine::{has_feature, is_on};
+use crate::machine::is_on;
 
 /// A sum that takes in a product.
 #[derive(Clone, Copy)]
@@ -17,12 +17,29 @@ pub struct Fusion {
     subtracts: bool,
 }
 
-/// clang's `-ffp-contract=fast` also sets an option of the code generator, which no IR overrules.
-pub fn is_pinned(unit: &Unit) -> bool {
-    let producers = unit.function.producers();
-    is_on(unit.function, &["x86_64"])
-        && has_feature(unit.function, "+fma")
-        && producers.iter().any(|name| name.contains("flang"))
+/// Who decides what is fused.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Contraction {
+    /// The processor cannot fuse.
+    Never,
+    Pinned,
+    /// clang's `-ffp-contract=fast` also sets an option of the code generator, which no IR overrules.
+    ByHost,
+}
+
+impl Contraction {
+    pub fn of(unit: &Unit) -> Self {
+        let function = unit.function;
+        if !is_on(function, &["x86_64"]) {
+            Self::ByHost
+        } else if !function.features().iter().any(|name| name == "fma" || name == "fma4") {
+            Self::Never
+        } else if function.producers().iter().any(|name| name.contains("flang")) {
+            Self::Pinned
+        } else {
+            Self::ByHost
+        }
+    }
 }
 
 impl Fusion {
@@ -55,7 +72,8 @@ impl Lifted<'_> {
     pub fn fusion(&self, sum: Value) -> Option<Fusion> {
         let is_plain = |value: Value| value.contracts() && !self.unit.facts(value).reassociates;
         let opcode = sum.opcode().filter(|own| {
-            self.pins_contraction && matches!(own, Opcode::LLVMFAdd | Opcode::LLVMFSub)
+            self.contraction == Contraction::Pinned
+                && matches!(own, Opcode::LLVMFAdd | Opcode::LLVMFSub)
         })?;
         let fits =
             matches!(sum.ty().kind(), TypeKind::LLVMFloatTypeKind | TypeKind::LLVMDoubleTypeKind);
@@ -80,14 +98,12 @@ impl Lifted<'_> {
 
     /// Whether the host is left to decide if the instruction rounds its product.
     pub(super) fn may_be_fused(&self, instruction: Value) -> bool {
-        let (function, is_x86) = (self.unit.function, is_on(self.unit.function, &["x86_64"]));
+        let is_x86 = is_on(self.unit.function, &["x86_64"]);
         let is_multiply_add =
             || instruction.callee().is_some_and(|callee| callee.name().starts_with("llvm.fmuladd"));
         match instruction.opcode() {
             Some(Opcode::LLVMFMul) => {
-                let can_fuse =
-                    !is_x86 || has_feature(function, "+fma") || has_feature(function, "+fma4");
-                instruction.contracts() && can_fuse && !self.pins_contraction
+                instruction.contracts() && self.contraction == Contraction::ByHost
             }
             // x86 fuses these always or never, but AArch64 splits them in an ordered sum.
             Some(Opcode::LLVMCall) => !is_x86 && is_multiply_add(),

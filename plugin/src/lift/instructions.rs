@@ -153,6 +153,12 @@ impl Lifted<'_> {
             {
                 Kind::Marker
             }
+            (_, Some("stacksave")) if self.is_restored_in_its_loop(instruction) => Kind::StackMark,
+            (_, Some("stackrestore"))
+                if self.is_restored_in_its_loop(instruction.operands()[0]) =>
+            {
+                Kind::StackMark
+            }
             (Opcode::LLVMAlloca, _) => Kind::Allocate,
             _ if facts.allocates || calls_library(&["malloc", "calloc", "aligned_alloc"]) => {
                 Kind::Allocate
@@ -180,6 +186,19 @@ impl Lifted<'_> {
             _ if is_call => self.impure_call(instruction, &facts),
             _ => unsupported(Cause::SideEffect),
         }
+    }
+
+    /// Whether the value is a saved stack pointer that does not outlive an iteration of its loop.
+    fn is_restored_in_its_loop(&self, save: Value) -> bool {
+        let loop_of = |own: Value| self.unit.loops_around(own.block()?).first().copied();
+        intrinsic(save).as_deref() == Some("stacksave")
+            && loop_of(save).is_some()
+            && save.users().into_iter().all(|user| {
+                intrinsic(user).as_deref() == Some("stackrestore")
+                    && user.block().is_some_and(|block| {
+                        self.unit.loops_around(block).first().copied() == loop_of(save)
+                    })
+            })
     }
 
     fn pure(&self, instruction: Value, opcode: Opcode, facts: &Facts) -> Kind {

@@ -6,6 +6,7 @@ mod instructions;
 mod names;
 mod places;
 
+pub use contraction::Contraction;
 pub use names::function_name;
 pub use places::is_in_library;
 
@@ -27,7 +28,7 @@ pub const FINISHED: &str = "orthant.finished";
 pub struct Lifted<'a> {
     pub unit: &'a Unit,
     pub function: Function,
-    pub pins_contraction: bool,
+    pub contraction: Contraction,
     values: Vec<llvm::Value>,
     blocks: Vec<llvm::Block>,
     types: RefCell<Vec<llvm::Type>>,
@@ -42,7 +43,7 @@ impl<'a> Lifted<'a> {
         let mut lifted = Self {
             unit,
             function: Function { name: unit.function.name(), ..Function::default() },
-            pins_contraction: contraction::is_pinned(unit),
+            contraction: Contraction::of(unit),
             values: Vec::new(),
             block_ids: blocks.iter().copied().zip((0..).map(BlockId::new)).collect(),
             blocks,

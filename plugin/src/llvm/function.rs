@@ -131,6 +131,11 @@ impl Value {
         );
     }
 
+    /// What its processor can do, by LLVM's names.
+    pub fn features(self) -> Vec<String> {
+        shim::collect(|names| unsafe { shim::orthant_features(self.0, names) })
+    }
+
     /// The compilers that have made its module.
     pub fn producers(self) -> Vec<String> {
         shim::collect(|names| unsafe { shim::orthant_producers(self.0, names) })

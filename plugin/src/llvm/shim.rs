@@ -190,6 +190,7 @@ unsafe extern "C" {
     pub fn orthant_type_system(access: Value, name: Sink<Text>);
     pub fn orthant_possible_zeros(function: Value, real: Value) -> u32;
     pub fn orthant_forbid_contraction(instruction: Value);
+    pub fn orthant_features(function: Value, names: Sink<Text>);
     pub fn orthant_producers(function: Value, names: Sink<Text>);
     pub fn orthant_safe_to_load(load: Value) -> bool;
     pub fn orthant_machine(unit: Unit, out: &mut Machine);

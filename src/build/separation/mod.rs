@@ -5,7 +5,7 @@ mod spans;
 use super::arrays::Cells;
 use super::delinearize::degree;
 use super::survey::Survey;
-use crate::int::{Cond, Interval, Poly, apart, bounds};
+use crate::int::{Cond, Interval, Poly, apart, tight_bounds};
 use crate::ir::{Kind, Op, Type, ValueId};
 use crate::isl::{Set, spend};
 use crate::model::{ArrayId, Memory, Model, Node, Reason, Span, Storage};
@@ -19,6 +19,9 @@ const LARGEST_TABLE_BYTES: i128 = 1 << 24;
 
 /// Past this many pairs of arrays, the guard sorts them all and compares only neighbours.
 const MOST_PAIRS: usize = 100;
+
+/// The most orders of an array's strides that the guard tries.
+const MOST_ORDERS: usize = 24;
 
 /// Memory that the nest or its guard touches.
 pub struct Footprint {
@@ -181,7 +184,7 @@ impl Separator<'_> {
         if !touched.is_empty()? {
             let dims = rank - memory.strides.len()..rank;
             let sides = dims
-                .map(|dim| Ok(self.model.abbreviate_ends(bounds(&touched, dim)?)))
+                .map(|dim| Ok(self.model.abbreviate_ends(tight_bounds(&touched, dim)?)))
                 .collect::<Result<Vec<_>>>()?;
             if written {
                 self.require_rows(&memory.strides, &sides, &name)?;
@@ -260,16 +263,19 @@ impl Separator<'_> {
         Ok(footprints)
     }
 
-    /// Independent strides, as in a Fortran descriptor, may come in any order.
+    /// Strides of one degree, as in a Fortran descriptor, may come in any order.
     fn require_rows(&mut self, strides: &[Poly], sides: &[Interval], name: &str) -> Result<()> {
         let mut orders = vec![(0..strides.len()).collect::<Vec<_>>()];
-        let free = strides
-            .iter()
-            .take_while(|stride| degree(stride) == degree(&strides[0]) && degree(stride) > 0)
-            .count();
-        for dim in 1..free.min(4) {
+        let start_of_run = |dim: usize| {
+            (0..=dim).rev().take_while(|&own| degree(&strides[own]) == degree(&strides[dim])).last()
+        };
+        for dim in (1..strides.len()).filter(|&dim| degree(&strides[dim]) > 0) {
+            let start = start_of_run(dim).expect("its own run");
+            if orders.len() * (dim - start + 1) > MOST_ORDERS {
+                break;
+            }
             let inserted = |order: &Vec<usize>| {
-                (0..=dim)
+                (start..=dim)
                     .rev()
                     .map(|position| {
                         let mut order = order.clone();
