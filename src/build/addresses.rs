@@ -4,7 +4,7 @@ use super::delinearize::is_linear;
 use super::survey::{Address, Side, Sweep};
 use super::walker::Walker;
 use crate::int::{Interval, Poly, gcd};
-use crate::ir::{Expr, ExprKind, Kind, SiteId, Type, ValueId};
+use crate::ir::{Expr, ExprKind, Graph, Kind, SiteId, Type, ValueId};
 use crate::isl::Set;
 use crate::refusal;
 use crate::refusal::{Cause, Result};
@@ -28,6 +28,23 @@ impl Walker<'_> {
                 let unknown = |_| Cause::SweepOnData.at(access);
                 let sweep = self.attempt(|walker| walker.sweep(access, site))?.map_err(unknown)?;
                 self.sweeps.insert(access, sweep);
+            }
+        }
+        Ok(())
+    }
+
+    /// The host moves the first of a loop's carried loads in front of it.
+    pub fn locate_first_loads(&mut self) -> Result<()> {
+        let (function, graph) = (self.function, self.graph);
+        let operands = graph.values(SiteId::new(1)).iter().flat_map(|&phi| graph.incoming(phi));
+        for (_, load) in operands.filter(|(from, _)| *from == Graph::ENTRY) {
+            let value = &function.values[load];
+            if matches!(value.kind, Kind::Load { .. })
+                && value.ty != Type::Pointer
+                && self.site_of_load(load) == Some(Graph::ENTRY)
+                && let Ok(address) = self.locate(value.operands[0], Graph::ENTRY)?
+            {
+                self.first_loads.insert(load, address);
             }
         }
         Ok(())

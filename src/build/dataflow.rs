@@ -4,9 +4,9 @@
 //! from that cell again. The other PHIs that feed each other share one variable.
 
 use super::arrays::Cells;
-use super::survey::Survey;
+use super::survey::{Address, Survey};
 use crate::int::{Atom, Poly};
-use crate::ir::{Kind, Moment, Place, SiteId, ValueId};
+use crate::ir::{Graph, Kind, Moment, Place, SiteId, ValueId};
 use crate::model::{Cell, Model, Storage};
 use crate::refusal::Result;
 use std::collections::{BTreeMap, BTreeSet};
@@ -92,6 +92,23 @@ impl Tracer<'_> {
         cell.map(|subscript| subscript.with(&Atom::Iter(dim), &next))
     }
 
+    fn is_first_load_of(&self, load: ValueId, cell: &Cell) -> bool {
+        let (Some(Address { base, offset: Some(offset), entry: None }), Storage::Memory(memory)) =
+            (self.first_loads.get(&load), &self.model.arrays[cell.array].storage)
+        else {
+            return false;
+        };
+        let terms = cell
+            .subscripts
+            .iter()
+            .zip(&memory.strides)
+            .map(|(own, stride)| self.model.spelled_out(own) * stride);
+        cell.subscripts.len() == memory.strides.len()
+            && *base == Poly::param(memory.bases[0])
+            && self.function.values[load].ty == cell.ty
+            && terms.sum::<Poly>() + &memory.shift == *offset
+    }
+
     /// Gives a home to each PHI that equals one cell on every incoming edge, and returns the others.
     /// PHIs vouch for each other, so all candidates are taken on trust and then struck off.
     fn find_homes(&mut self, phis: &[ValueId], flow: &mut Dataflow) -> Result<Vec<ValueId>> {
@@ -147,6 +164,9 @@ impl Tracer<'_> {
                 'homes: for home in candidates.get(phi).cloned().unwrap_or_default() {
                     'edges: for (from, operand) in self.graph.incoming(*phi) {
                         let wanted = self.seen_from_edge(&home.cell, from, home.since.site);
+                        if from == Graph::ENTRY && self.is_first_load_of(operand, &wanted) {
+                            continue;
+                        }
                         for source in homes_of(&candidates, operand) {
                             if source.cell.is_same_as(&wanted)
                                 && self.graph.dominates(source.since.site, from)

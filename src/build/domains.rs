@@ -21,6 +21,7 @@ impl Walker<'_> {
     pub fn walk_region(&mut self) -> Result<()> {
         self.control.domains.insert(Graph::ENTRY, Set::everything(0));
         self.control.predicates.insert(Graph::ENTRY, Predicate::always());
+        self.locate_first_loads()?;
         for site in self.graph.ids() {
             if site != Graph::ENTRY && self.graph.sites[site].leader == site {
                 self.enter(site)?;

@@ -21,7 +21,7 @@ impl Walker<'_> {
             matches!(own.kind, Kind::Load { .. }) && own.ty == Type::Pointer
         };
         let table_of = |site: SiteId| self.evolution(self.function.pointer(base)?, site).base();
-        let Some(table) = self.site_of_row(base).filter(|_| is_loaded(&base)).and_then(table_of)
+        let Some(table) = self.site_of_load(base).filter(|_| is_loaded(&base)).and_then(table_of)
         else {
             return false;
         };
@@ -49,7 +49,7 @@ impl Walker<'_> {
 
     /// The entry that `row` equals at `site`. The guard shows that the nest writes no entry.
     fn entry(&mut self, row: ValueId, site: SiteId, phis: usize) -> Result<Entry> {
-        let own = self.site_of_row(row).ok_or(Cause::NotAffine)?;
+        let own = self.site_of_load(row).ok_or(Cause::NotAffine)?;
         let value = &self.function.values[row];
 
         match value.kind {

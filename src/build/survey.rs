@@ -83,6 +83,8 @@ pub struct Survey<'a> {
     pub pinned: Vec<Pinned>,
     pub addresses: BTreeMap<Side, Result<Address>>,
     pub sweeps: BTreeMap<ValueId, Sweep>,
+    /// The loads right in front of the region that start a PHI of its first loop.
+    pub first_loads: BTreeMap<ValueId, Address>,
     /// Parameters that are a known multiple of another: the parameter, the other, the factor.
     pub multiples: Vec<(u32, u32, i128)>,
     invariance: RefCell<HashMap<ValueId, bool>>,
@@ -90,7 +92,8 @@ pub struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     pub fn new(host: &'a dyn Host, graph: &'a Graph<'a>) -> Self {
-        let (control, pinned, addresses, sweeps, multiples, invariance) = Default::default();
+        let (control, pinned, addresses, sweeps, first_loads, multiples, invariance) =
+            Default::default();
         Self {
             function: graph.function,
             host,
@@ -99,6 +102,7 @@ impl<'a> Survey<'a> {
             pinned,
             addresses,
             sweeps,
+            first_loads,
             multiples,
             invariance,
         }
@@ -211,7 +215,7 @@ impl<'a> Survey<'a> {
     }
 
     /// A load counts as part of the region if it is the last to touch memory on the way there.
-    pub fn site_of_row(&self, row: ValueId) -> Option<SiteId> {
+    pub fn site_of_load(&self, row: ValueId) -> Option<SiteId> {
         if let Some(place) = self.graph.place(row) {
             return Some(place.site);
         }

@@ -231,7 +231,9 @@ pub fn check(model: &Model, program: &Model) -> Result<()> {
     {
         [&mut before, &mut after].into_iter().for_each(|flow| flow.read_at_end(array));
     }
-    ensure(before.sources()?.is_equal(&after.sources()?)?, || {
+    let (before, after) = (before.sources()?, after.sources()?);
+    log::trace!("sources before: {:?}\nand after: {:?}", before.to_str().0, after.to_str().0);
+    ensure(before.is_equal(&after)?, || {
         "lets a read see another write, or loses a last value".into()
     })
 }

@@ -25,7 +25,7 @@ impl Separator<'_> {
         for side in sides {
             let entry = self.addresses[side].clone()?.entry.expect("an access to a row");
             for (load, offset) in entry.loads {
-                let site = self.site_of_row(load).expect("it has an entry");
+                let site = self.site_of_load(load).expect("it has an entry");
                 if !self.control.is_unconditional(self.graph.sites[site].leader) {
                     return Err(Cause::RowOnData.at(load));
                 }
