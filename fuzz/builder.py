@@ -62,6 +62,8 @@ _PREFIXES = {
     Role.WINDOW: "r",
     Role.ORIGIN: "first",
     Role.STRIDE: "ld",
+    Role.SPACING: "step",
+    Role.PITCH: "pitch",
     Role.DIVISOR: "q",
     Role.LIMIT: "limit",
     Role.VALUE: "alpha",

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from .scalars import F32
 from .tree import (
     POKED,
+    Advance,
     Assign,
     Binary,
     Block,
@@ -14,6 +15,7 @@ from .tree import (
     Clear,
     Const,
     Copy,
+    Cursor,
     Element,
     Expr,
     Home,
@@ -52,6 +54,10 @@ class Syntax:
         self.fields = fields
         # The node of a list that stands for a row, by array and subscript, inside its loop.
         self.cursors: dict[tuple[str, Expr], str] = {}
+        # The array that each walking pointer is in.
+        self.pointers = {
+            n.name: n.array for n in walk(kernel.body) if isinstance(n, Cursor) and n.array
+        }
 
     def leave(self, result: str) -> Iterator[str]:
         yield from (f"free({a.name});" for a in self.kernel.arrays if a.home is Home.HEAP)
@@ -67,6 +73,12 @@ class Syntax:
                 yield f"{self.expr(target)} = {self.expr(value)};"
             case Let(name, value):
                 yield f"{name.type.name} {name.name} = {self.expr(value)};"
+            case Cursor(name, ""):
+                yield f"{name.type.name} {name.name} = 0;"
+            case Cursor(name, array):
+                yield f"{self.arrays[array].type.name} *{name.name} = {self.name(array)};"
+            case Advance(cursor, amount):
+                yield f"{cursor.name} += {self.expr(amount)};"
             case Loop():
                 yield from self.loop(statement)
             case If(condition, then, otherwise):
@@ -149,6 +161,11 @@ class Syntax:
     def element(self, element: Element) -> str:
         array, subscripts = self.arrays[element.array], element.subscripts
         name = self.name(array.name)
+        match subscripts:
+            case (Var() as cursor,) if cursor in self.pointers:
+                return f"(*{cursor.name})"
+            case (Binary("+", Var() as cursor, offset),) if cursor in self.pointers:
+                return f"{cursor.name}[{self.expr(offset)}]"
         if array.is_list:
             node = self.cursors.get((array.name, subscripts[0]))
             row = f"{node}->row" if node else f"{name}{self.brackets(subscripts[:1])}.row"
@@ -163,6 +180,8 @@ class Syntax:
             case Const(value, type_):
                 literal = f"{value}f" if type_.lane == F32 else str(value)
                 return f"({type_.name}){literal}" if type_.is_vector else literal
+            case Var(name) if expr in self.pointers:
+                return f"({name} - {self.name(self.pointers[expr])})"
             case Var(name):
                 return self.name(name)
             case Element():

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from .c_syntax import indented
 from .fortran_syntax import TYPES, Syntax
-from .tree import Array, Const, Expr, Home, Kernel, Layout, Let, Loop, walk
+from .tree import Array, Const, Cursor, Expr, Home, Kernel, Layout, Let, Loop, walk
 
 _MODULE_HEAD = """\
 module kernels
@@ -20,6 +20,8 @@ interface
   end subroutine
 end interface"""
 _ENTRY_DUMMIES = ("  integer(8) :: p(0:*), hash", "  type(c_ptr) :: pointers(0:*)")
+# Stands for the unknown last column of an assumed-size array; no block of the driver has more.
+_LAST_COLUMN = 1 << 20
 
 
 def fortran_module(kernels: Sequence[Kernel]) -> str:
@@ -48,6 +50,8 @@ class _Printer:
     def declarations(self) -> Iterator[str]:
         for name, holder in self.held.items():
             yield f"{TYPES[self.syntax.arrays[name].type]}, allocatable :: {holder}(:)"
+        for (name, _), section in self.syntax.sections.items():
+            yield f"{TYPES[self.syntax.arrays[name].type]}, pointer :: {section}(:, :)"
 
     def subroutines(self) -> Iterator[str]:
         kernel = self.kernel
@@ -75,7 +79,15 @@ class _Printer:
             yield f"{TYPES[parameter.var.type]}, value :: {parameter.var.name}"
         for array in self.kernel.passed_arrays:
             yield f"{TYPES[array.type]} :: {array.name}({self.bounds(array)})"
+        yield from (f"target :: {name}" for name in sorted({n for n, _ in self.syntax.sections}))
         yield "integer(8) :: hash"
+
+    def associations(self) -> Iterator[str]:
+        for (name, increment), section in self.syntax.sections.items():
+            rows = f"::{self.syntax.expr(increment)}"
+            yield f"{section}(0:, 0:) => {name}({rows}, :{_LAST_COLUMN})"
+            # After an external call, the optimizer no longer knows what the descriptor holds.
+            yield f"call copy_bytes({name}, {name}, 0_8)"
 
     def bounds(self, array: Array) -> str:
         inner: list[Expr] = list(reversed(array.rows)) if array.has_brackets else []
@@ -91,7 +103,7 @@ class _Printer:
     def body(self) -> Iterator[str]:
         kernel, nodes = self.kernel, list(walk(self.kernel.body))
         variables = [node.counter for node in nodes if isinstance(node, Loop)]
-        variables += [node.name for node in nodes if isinstance(node, Let)]
+        variables += [node.name for node in nodes if isinstance(node, Let | Cursor)]
         temporaries = [array for array in kernel.arrays if array.local]
         yield from indented(self.dummy_declarations())
         for var in dict.fromkeys([*kernel.scalars, *variables]):
@@ -107,6 +119,7 @@ class _Printer:
                 yield f"  allocate({array.name}({self.bounds(array)}))"
             yield f"  {array.name} = 0"
         yield from (f"  {var.name} = 1" for var in kernel.scalars)
+        yield from indented(self.associations())
         yield from self.syntax.block(kernel.body)
         for var in kernel.results:
             yield f"  hash = ieor(ishftc(hash, 7), real_bits(real({var.name}, 8)))"

@@ -6,6 +6,7 @@ from .c_syntax import indented
 from .scalars import F32, F64, I32, I64, Type, common
 from .tree import (
     COMPARISONS,
+    Advance,
     Assign,
     Binary,
     Block,
@@ -14,6 +15,7 @@ from .tree import (
     Clear,
     Const,
     Copy,
+    Cursor,
     Element,
     Expr,
     If,
@@ -25,6 +27,7 @@ from .tree import (
     Poke,
     Probe,
     Return,
+    Role,
     Select,
     Stmt,
     Swap,
@@ -55,8 +58,17 @@ def is_expressible(kernel: Kernel) -> bool:
 
 
 class Syntax:
+    """`sections` names a pointer for each array and run-time increment of its first subscript."""
+
     def __init__(self, kernel: Kernel) -> None:
         self.arrays = {array.name: array for array in kernel.arrays}
+        self.sections: dict[tuple[str, Expr], str] = {}
+        increments = [p.var for p in kernel.parameters if p.role is Role.SPACING]
+        for node in walk(kernel.body):
+            match node:
+                case Element(array, (_, Binary("*", _, Var() as by))) if by in increments:
+                    if self.arrays[array].layout is Layout.ROWS:
+                        self.sections[array, by] = f"{kernel.name}_{array}_by_{by.name}"
 
     def block(self, block: Block) -> Iterator[str]:
         for statement in block:
@@ -66,6 +78,10 @@ class Syntax:
         match statement:
             case Assign(target, value) | Let(target, value):
                 yield f"{self.expr(target)} = {self.converted(target.type, value)}"
+            case Cursor(name):
+                yield f"{name.name} = 0"
+            case Advance(cursor, amount):
+                yield from self.statement(Assign(cursor, cursor + amount))
             case Loop(counter, start, test, bound, step, body):
                 # A loop that tests last runs no more iterations when it tests first.
                 last = bound if test in ("<=", ">=") else bound + (-1 if step > 0 else 1)
@@ -129,6 +145,9 @@ class Syntax:
 
     def element(self, element: Element) -> str:
         array, subscripts = self.arrays[element.array], element.subscripts
+        match subscripts:
+            case (row, Binary("*", column, by)) if (array.name, by) in self.sections:
+                return f"{self.sections[array.name, by]}({self.expr(column)}, {self.expr(row)})"
         if not array.has_brackets:
             subscripts = (array.flat_index(subscripts),)
         if array.layout is Layout.RECORDS:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
+from math import prod
 from random import Random
 
 from .intervals import UnsafeError, require
@@ -20,6 +21,8 @@ class Kind(Enum):
     OVERLAPPING = auto()
     REUSED = auto()  # One block holds an array, and later another of another type.
     OUT_OF_ROW = auto()
+    CROWDED = auto()  # Rows run into each other in every order of the pitches.
+    SPACED = auto()  # A run-time step is not 1.
     EXTREME = auto()
     AIMED = auto()
     SPARSE = auto()  # For a test on zeros, with room for whole register tiles.
@@ -62,6 +65,8 @@ def draw_values(
                 value = rng.choice((1, 3, 5))
             case Role.STRIDE:
                 value = 1 << 8
+            case Role.SPACING | Role.PITCH:
+                value = 1
         values[parameter.var.name] = value
     sizes = _with_role(kernel, Role.SIZE, Role.STEPS, Role.WINDOW)
     if kind is Kind.EMPTY and sizes:
@@ -71,6 +76,10 @@ def draw_values(
         for var in _with_role(kernel, Role.ORIGIN):
             span = values[rng.choice(sizes).name] if sizes else 33
             values[var.name] = _near_limit(rng, var.type, span)
+    if kind is Kind.SPACED:
+        var = rng.choice(_with_role(kernel, Role.SPACING))
+        values[var.name] = rng.choice((2, 3) if kernel.fortran else (2, 2, 3, 0, -1))
+    _fit_pitches(rng, kernel, values, kind)
     return values
 
 
@@ -83,9 +92,13 @@ def draw_inputs(rng: Random, kernel: Kernel, large: bool) -> Iterator[tuple[Inpu
     kinds += [Kind.REUSED] * 2 * bool(_reusing_pairs(kernel))
     kinds += [Kind.OVERLAPPING] * 3 * bool(_overlapping_pairs(kernel))
     kinds += [Kind.OUT_OF_ROW] * 2 * bool(_flat_strides(kernel))
+    kinds += [Kind.PLAIN, *[Kind.CROWDED] * 3] * bool(_with_role(kernel, Role.PITCH))
+    kinds += [Kind.SPACED] * 3 * bool(_with_role(kernel, Role.SPACING))
     kinds += [Kind.EXTREME] * 3 * bool(_with_role(kernel, Role.ORIGIN))
     kinds += [Kind.AIMED] * 2 * bool(kernel.aliased)
-    enlarged = (Kind.PLAIN, Kind.OVERLAPPING, Kind.REUSED) if large else ()
+    enlarged = (
+        (Kind.PLAIN, Kind.OVERLAPPING, Kind.REUSED, Kind.CROWDED, Kind.SPACED) if large else ()
+    )
     sized = [(kind, False) for kind in kinds] + [(k, True) for k in enlarged if k in kinds]
     tested = tested_arrays(kernel)
     wanted = [(*pair, rng.choice(ZERO_SHARES) if tested else 0) for pair in sized]
@@ -143,6 +156,20 @@ def _fit_strides(rng: Random, kernel: Kernel, values: dict[str, int], kind: Kind
         need = needs[var]
         short = rng.choice((need - 1, need - 1, need // 2, 1, 0, -need, -(need // 2)))
         values[var.name] = short if var.type.signed else short % (1 << var.type.bits)
+
+
+def _fit_pitches(rng: Random, kernel: Kernel, values: dict[str, int], kind: Kind) -> None:
+    """Nests the pitches in a random order, around the sizes that have none."""
+    pitches = [parameter for parameter in kernel.parameters if parameter.role is Role.PITCH]
+    if not pitches:
+        return
+    extents = {var.name: max(values[var.name], 1) for var in _with_role(kernel, Role.SIZE)}
+    need = prod(extents[name] for name in extents.keys() - {pitch.extent for pitch in pitches})
+    short = rng.choice(pitches) if kind is Kind.CROWDED else None
+    for pitch in rng.sample(pitches, len(pitches)):
+        choices = (need - 1, need - 1, need // 2, 0, -need) if pitch == short else (need, need + 1)
+        values[pitch.var.name] = rng.choice(choices)
+        need = max(abs(values[pitch.var.name]), 1) * extents[pitch.extent]
 
 
 def _near_limit(rng: Random, type_: Type, span: int) -> int:

@@ -6,6 +6,7 @@ from itertools import count
 from random import Random
 
 from .builder import Builder
+from .disguises import DISGUISES
 from .fortran import fortran_module
 from .fortran_syntax import is_expressible
 from .inputs import Kind, draw_inputs, draw_values
@@ -19,6 +20,8 @@ from .tree import Kernel, without_unused
 
 # A shape may seldom be expressible in Fortran.
 _ATTEMPTS_PER_SHAPE = 30
+# The last program in each run of so many is a disguised nest.
+_DISGUISE_PERIOD = 10
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,8 @@ def generate(seed: int, number: int, large: bool, fortran: bool) -> Program:
     """Program `number` of a campaign. `large` adds inputs that should pass size thresholds."""
     rng = Random(f"program {seed} {number}")
     shapes = FORTRAN_SHAPES if fortran else SHAPES
+    if (number + 1) % _DISGUISE_PERIOD == 0:
+        shapes = DISGUISES
     attempts = count()
     while True:
         if next(attempts) % _ATTEMPTS_PER_SHAPE == 0:

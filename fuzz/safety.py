@@ -15,6 +15,7 @@ from .tree import (
     COMPARISONS,
     POKED,
     TABLE_ROWS,
+    Advance,
     Assign,
     Binary,
     Block,
@@ -23,6 +24,7 @@ from .tree import (
     Clear,
     Const,
     Copy,
+    Cursor,
     Element,
     Expr,
     Home,
@@ -41,6 +43,7 @@ from .tree import (
 )
 
 Scope = dict[str, Interval]
+_START = Interval(0, 0)
 _BOOLEAN = Interval(0, 1)
 _NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _MOST_LOCAL_BYTES = 1 << 20
@@ -75,15 +78,16 @@ def footprint(kernel: Kernel, values: Mapping[str, int], aimed: bool = False) ->
 
     Arrays whose rows have no lengths yet get `subscripts` alone.
     """
-    found = _one_call(kernel, values, aimed)
+    scope = _arguments(kernel, values, aimed)
+    found = _one_call(kernel, scope, scope, aimed)
     if kernel.second_call is not None:
         actuals = dict(kernel.second_call)
         exchanged = {name: values[actuals.get(name, name)] for name in values}
-        found.add(_one_call(kernel, exchanged, aimed), actuals)
+        found.add(_one_call(kernel, _arguments(kernel, exchanged, aimed), scope, aimed), actuals)
     return found
 
 
-def _one_call(kernel: Kernel, values: Mapping[str, int], aimed: bool) -> Footprint:
+def _arguments(kernel: Kernel, values: Mapping[str, int], aimed: bool) -> Scope:
     scope = {var.name: everything(var.type) for var in kernel.scalars}
     for parameter in kernel.parameters:
         var = parameter.var
@@ -91,15 +95,30 @@ def _one_call(kernel: Kernel, values: Mapping[str, int], aimed: bool) -> Footpri
         require(scope[var.name].fits(var.type), "a parameter does not fit its type")
         if aimed and var == kernel.aliased:
             scope[var.name] = scope[var.name].hull(Interval(POKED, POKED))
-    run = _Run(kernel, scope, aimed)
+    return scope
+
+
+def _one_call(kernel: Kernel, scope: Scope, entry: Scope, aimed: bool) -> Footprint:
+    """`entry` holds the values with which the tables of rows were filled, once for all calls."""
+    run = _Run(kernel, scope, entry, aimed, {})
     run.block(kernel.body, scope, 1)
+    if run.travels:
+        # The first run has found how far each cursor can get.
+        run = _Run(kernel, scope, entry, aimed, run.travels)
+        run.block(kernel.body, scope, 1)
     for swap in run.swaps:
         run.share_offsets(swap)
     return run.found
 
 
 class _Run:
-    def __init__(self, kernel: Kernel, scope: Scope, bounds_change: bool) -> None:
+    def __init__(
+        self, kernel: Kernel, scope: Scope, entry: Scope, bounds_change: bool, reaches: Scope
+    ) -> None:
+        self.reaches = reaches
+        self.travels: Scope = {}
+        # The array of each cursor, and how often the cursor is started.
+        self.cursors: dict[Var, tuple[str, int]] = {}
         self.found = Footprint()
         self.swaps: list[Swap] = []
         self.named: set[Var] = set()
@@ -109,7 +128,8 @@ class _Run:
         self.rows: dict[str, list[Interval]] = {}
         self.lengths: dict[str, Interval] = {}
         for array in kernel.arrays:
-            rows = self.rows[array.name] = [self.integer(row, scope) for row in array.rows]
+            sizes = entry if array.layout is Layout.TABLE else scope
+            rows = self.rows[array.name] = [self.integer(row, sizes) for row in array.rows]
             if array.layout is Layout.ROWS:
                 require(all(row.low > 0 for row in rows), "an array type of no size")
             if array.local:
@@ -141,6 +161,12 @@ class _Run:
             case Let(name, value):
                 self.named.add(name)
                 scope[name.name] = self.value_as(name.type, value, scope)
+            case Cursor(name, array):
+                self.cursors[name] = array, times
+                scope[name.name] = self.reaches.get(name.name, _START)
+                require(scope[name.name].fits(name.type), "a cursor overflows")
+            case Advance():
+                self.advance(statement, scope, times)
             case Loop(counter=counter, body=body):
                 values = self.counter_values(statement, scope)
                 if values.low > values.high:
@@ -169,6 +195,17 @@ class _Run:
                     self.found.copied |= {target.array, source.array}
             case Swap():
                 self.swaps.append(statement)
+
+    def advance(self, advance: Advance, scope: Scope, times: int) -> None:
+        cursor = advance.cursor
+        require(cursor.name in scope, "a variable is out of scope")
+        array, starts = self.cursors[cursor]
+        least, most = self.integer(advance.amount, scope).hull(_START)
+        low, high = self.travels.get(cursor.name, _START)
+        count = times // starts
+        self.travels[cursor.name] = Interval(low + least * count, high + most * count)
+        if array:  # A pointer has to stay in its array even where it is not used.
+            self.touch(Element(array, (cursor,), self.arrays[array].type), scope, 1)
 
     def counter_values(self, loop: Loop, scope: Scope) -> Interval:
         """The values of the counter in the body; requires that the loop ends."""

@@ -5,8 +5,9 @@ from collections.abc import Callable, Hashable
 from dataclasses import replace
 
 from .builder import Builder
+from .disguises import DISGUISES
 from .placement import may_reuse
-from .tree import Array, Call, Const, Home, Kernel, Layout, Probe, Role, Swap, walk
+from .tree import Array, Call, Const, Cursor, Home, Kernel, Layout, Probe, Role, Swap, walk
 
 
 def surrounded(b: Builder, kernel: Kernel) -> Kernel:
@@ -74,6 +75,10 @@ SURROUNDINGS: dict[str, Callable[[Kernel], bool]] = {
     "vectors": lambda k: (
         any(a.type.is_vector for a in k.arrays) or any(p.var.type.is_vector for p in k.parameters)
     ),
+    "cursors": lambda k: any(isinstance(node, Cursor) for node in walk(k.body)),
+    "steps": lambda k: any(p.role is Role.SPACING for p in k.parameters),
+    "pitches": lambda k: any(p.role is Role.PITCH for p in k.parameters),
+    "disguises": lambda k: k.name.rpartition("_")[0] in (shape.__name__ for shape in DISGUISES),
     "fortran": lambda k: k.fortran,
 }
 

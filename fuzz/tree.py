@@ -149,6 +149,22 @@ class Let:
 
 
 @dataclass(frozen=True)
+class Cursor:
+    """Starts an index at 0 for the rest of its block. With `array`, C spells it as a pointer."""
+
+    name: Var
+    array: str = ""
+
+
+@dataclass(frozen=True)
+class Advance:
+    """Moves a cursor. Neither `amount` nor any loop's bound depends on a cursor."""
+
+    cursor: Var
+    amount: Expr
+
+
+@dataclass(frozen=True)
 class Loop:
     """`for (counter = start; counter test bound; counter += step)`, or the same as a do-while."""
 
@@ -214,7 +230,7 @@ class Return:
     """Leaves the kernel early."""
 
 
-Stmt = Assign | Let | Loop | If | Switch | Clear | Copy | Swap | Poke | Return
+Stmt = Assign | Let | Cursor | Advance | Loop | If | Switch | Clear | Copy | Swap | Poke | Return
 Block = tuple[Stmt, ...]
 
 
@@ -226,6 +242,8 @@ class Role(Enum):
     WINDOW = auto()
     ORIGIN = auto()
     STRIDE = auto()
+    SPACING = auto()  # A step, a dilation or an increment, which is most often 1.
+    PITCH = auto()  # One of several strides that may nest in any order.
     DIVISOR = auto()
     LIMIT = auto()
     VALUE = auto()
@@ -233,11 +251,15 @@ class Role(Enum):
 
 @dataclass(frozen=True)
 class Parameter:
-    """Lane 1 of a vector holds one more than the input's value, and the others hold that value."""
+    """Lane 1 of a vector holds one more than the input's value, and the others hold that value.
+
+    The `extent` of a pitch names the size that bounds the subscript which it multiplies.
+    """
 
     var: Var
     role: Role
     in_struct: bool = False
+    extent: str = ""
 
 
 class Layout(Enum):
@@ -366,7 +388,7 @@ def without_unused(kernel: Kernel) -> Kernel:
     nodes = set(walk(kernel.body))
     exchanged = {dummy for dummy, _ in kernel.second_call or ()}
     nodes |= {p.var for p in kernel.parameters if p.var.name in exchanged}
-    names = {node.array for node in nodes if isinstance(node, Element)}
+    names = {node.array for node in nodes if isinstance(node, Element | Cursor)}
     names |= {name for n in nodes if isinstance(n, Swap) for name in (n.first, n.second)}
     arrays = tuple(array for array in kernel.arrays if array.name in names | exchanged)
     aliased = kernel.aliased if Poke() in nodes else None
