@@ -163,6 +163,8 @@ methods! { UnionMap = "union_map":
     take union(other: &UnionMap) -> UnionMap;
     take apply_range(other: &UnionMap) -> UnionMap;
     take reverse() -> UnionMap;
+        take domain() -> UnionSet;
+        take subtract_domain(domain: &UnionSet) -> UnionMap;
     keep is_empty() -> Result<bool>;
     keep is_equal(other: &UnionMap) -> Result<bool>;
     keep n_map() -> Result<usize>;

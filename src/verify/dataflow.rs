@@ -25,6 +25,8 @@ pub struct Dataflow<'a> {
     reads: UnionMap,
     writes: UnionMap,
     times: UnionMap,
+    /// From each cell to its value at the start.
+    initial: UnionMap,
     /// From each write of a copy to its read, and the reads themselves.
     copies: UnionMap,
     /// From each other write to what its value is known as.
@@ -42,17 +44,17 @@ fn identity(dims: usize) -> Map {
 }
 
 impl<'a> Dataflow<'a> {
-    /// Before anything else, each cell is written with its initial value.
     pub fn new(model: &'a Model, arrays: &'a BTreeSet<ArrayId>) -> Self {
-        let [reads, writes, times, copies, origins, asked] = [(); 6].map(|()| UnionMap::nothing());
-        let mut flow = Self { model, arrays, reads, writes, times, copies, origins, asked };
+        let [reads, writes, times, initial, copies, origins, asked] =
+            [(); 7].map(|()| UnionMap::nothing());
+        let mut flow =
+            Self { model, arrays, reads, writes, times, initial, copies, origins, asked };
         for array in arrays.iter().filter(|array| array.index() < model.arrays.len()) {
             let (name, cells) =
                 (format!("I{}", array.index()), identity(model.arrays[*array].rank));
-            flow.writes =
-                flow.writes.add_map(&named(&cells, &name, &format!("A{}", array.index())));
+            flow.initial =
+                flow.initial.add_map(&named(&cells, &format!("A{}", array.index()), &name));
             flow.origins = flow.origins.add_map(&named(&cells, &name, &name));
-            flow.place(&name, model.arrays[*array].rank, vec![(-1).into()]);
         }
         flow
     }
@@ -151,7 +153,10 @@ impl<'a> Dataflow<'a> {
 
     /// From each read to the origin of its value.
     pub fn sources(&self) -> Result<UnionMap> {
-        let last = last_writes(&self.reads, &self.writes, &self.times);
+        let written = last_writes(&self.reads, &self.writes, &self.times);
+        // By subtraction, since isl's own remainder can lose the cells between strided writes.
+        let last = written
+            .union(&self.reads.subtract_domain(&written.domain()).apply_range(&self.initial));
         let (mut pending, mut found) = (self.asked.apply_range(&last), UnionMap::nothing());
         for _ in 0..=MOST_COPIES {
             found = found.union(&pending.apply_range(&self.origins));
