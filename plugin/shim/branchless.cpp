@@ -37,10 +37,11 @@ static void hideOuterLoops(LoopInfo &Loops) {
 }
 
 PreservedAnalyses OrthantBranchlessPass::run(Function &F, FunctionAnalysisManager &Analyses) {
-  if (F.hasFnAttribute("orthant-loops"))
+  bool HoldsLoops = F.hasFnAttribute("orthant-loops");
+  if (HoldsLoops)
     hideOuterLoops(Analyses.getResult<LoopAnalysis>(F));
   if (!F.hasFnAttribute("orthant-branchless"))
-    return PreservedAnalyses::all();
+    return HoldsLoops ? PreservedAnalyses::none() : PreservedAnalyses::all();
   for (Instruction &Each : make_early_inc_range(instructions(F))) {
     Value *Choice = &Each;
     if (auto *Extreme = dyn_cast<MinMaxIntrinsic>(&Each);

@@ -31,7 +31,9 @@ impl Planner<'_> {
             }
             _ => crate::cost::is_speculatable(model, node),
         };
-        own.effects.iter().all(|effect| effect.only.as_bool() == Some(true))
+        // Until the spans are shown apart, the nest may overwrite a size and have fewer instances.
+        model.spans.is_empty()
+            && own.effects.iter().all(|effect| effect.only.as_bool() == Some(true))
             && own
                 .test()
                 .is_some_and(|test| model.nodes.reachable([test]).into_iter().all(is_settled))
