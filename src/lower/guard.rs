@@ -19,8 +19,7 @@ use crate::target::Target;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-/// Sorting a row among the others has to be repaid by so many saved cycles. The estimate of those
-/// is for large inputs, so it also takes a least number of instances.
+type OnInstance<'a, W> = dyn FnMut(&mut W, usize, &[Poly]) -> Result<()> + 'a;
 
 /// What the guard notes of each row.
 pub const PIECE_BYTES: i128 = 24;
@@ -196,11 +195,7 @@ impl Writer<'_> {
     }
 
     /// Plain loops that call `instance` with the index and the coordinates of each instance.
-    fn visit(
-        &mut self,
-        nodes: &[Ast],
-        instance: &mut dyn FnMut(&mut Self, usize, &[Poly]) -> Result<()>,
-    ) -> Result<()> {
+    fn visit(&mut self, nodes: &[Ast], instance: &mut OnInstance<Self>) -> Result<()> {
         for node in nodes {
             match node {
                 Ast::For { var, first, last, step, body } => {
