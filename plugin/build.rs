@@ -30,11 +30,13 @@ fn main() {
             "pass",
             "analyses",
             "branchless",
+            "divided",
             "draft",
             "instructions",
             "names",
             "rewrite",
             "selection",
+            "unrolled",
         ]
         .map(|name| format!("shim/{name}.cpp")),
     );

@@ -76,7 +76,7 @@ causes! {
         ManyBuffers => "more than two buffers change places; rotate indices instead",
         NoShape => "the subscripts of an array do not fit one shape",
         SweepOnData => "the length or place of a memset or memcpy depends on data",
-        MoveWithin => "a memmove stays within one array; write it as a loop",
+        TablesMayChange => "a store might change a table of tables; index one flat array",
         RowOnData => "a row pointer is loaded only for some data; load it in front of the test",
         LoadOnData => "a size or pointer is loaded only for some data; load it in front of the nest",
         LoadSometimes => "a size or pointer is loaded only in some iterations; load it in front of the nest",

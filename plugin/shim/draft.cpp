@@ -64,6 +64,14 @@ void orthant_name_funclets(Function *F) {
   }
 }
 
+bool orthant_takes_labels(Function *F) {
+  return any_of(*F, [](BasicBlock &Block) { return Block.hasAddressTaken(); });
+}
+
+void orthant_forget_analyses(OrthantUnit *Unit) {
+  Unit->Analyses.invalidate(Unit->F, PreservedAnalyses::none());
+}
+
 void orthant_verify(Function *F, OrthantSink<OrthantText> Problems) {
   std::string Problem;
   raw_string_ostream Out(Problem);

@@ -1,4 +1,4 @@
-// What the shim's files share. The shim translates between LLVM's C++ and Rust; it decides nothing.
+// What the shim's files share. The shim does for the plugin what takes LLVM's C++ interface.
 // plugin/src/llvm/shim.rs declares the same structures and functions.
 #ifndef ORTHANT_SHIM_H
 #define ORTHANT_SHIM_H

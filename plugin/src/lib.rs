@@ -8,5 +8,6 @@ mod llvm;
 mod machine;
 mod output;
 mod pass;
+mod recover;
 mod selection;
 mod settings;

@@ -2,10 +2,11 @@
 
 use crate::lift::Lifted;
 use crate::llvm::{Mode, Unit, Value};
-use crate::{emit, machine, output, selection, settings};
-use orthant_core::driver::Driver;
+use crate::{emit, machine, output, recover, selection, settings};
+use orthant_core::driver::{Driver, Outcome};
+use orthant_core::ir::{Function, LoopStatus};
 use orthant_core::options::Options;
-use orthant_core::refusal::contain;
+use orthant_core::refusal::{Kind, contain};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Returns the functions that were changed or created.
@@ -22,20 +23,50 @@ pub fn run(unit: &Unit, mode: Mode, parameters: &str) -> Vec<Value> {
     }
     let options = settings::options(parameters).expect("the pass does not run with bad options");
 
-    if (depth < 2 && !options.force && !prints) || !selection::selects_function(unit, &options) {
+    if !selection::selects_function(unit, &options) {
         return Vec::new();
     }
+    let recovered = || {
+        let may_change = !prints && machine::obstacle(unit, &options).is_none();
+        let backup = may_change.then(|| recover::hidden_loops(unit, &options))??;
+        let changed = optimize(unit, mode, &options, true)?;
+        if !changed.is_empty() {
+            backup.discard();
+        }
+        Some(changed)
+    };
+    let as_written = || {
+        let has_candidates = depth > 1 || options.force || prints;
+        has_candidates.then(|| optimize(unit, mode, &options, false))?
+    };
     // A panic in a region or in emission becomes a remark; this is for those outside both.
-    catch_unwind(AssertUnwindSafe(|| optimize(unit, mode, &options))).unwrap_or_default()
+    catch_unwind(AssertUnwindSafe(|| recovered().or_else(as_written)))
+        .ok()
+        .flatten()
+        .unwrap_or_default()
 }
 
-fn optimize(unit: &Unit, mode: Mode, options: &Options) -> Vec<Value> {
+/// Whether the outcome gives a recovered loop new code, or is a fault to report.
+fn repays_recovery(function: &Function, outcome: &Outcome) -> bool {
+    match &outcome.result {
+        Ok(plan) => function.loops.iter().any(|own| {
+            own.status == LoopStatus::Recovered && plan.region.blocks.contains(&own.header)
+        }),
+        Err(refusal) => refusal.kind() == Kind::Internal,
+    }
+}
+
+/// Gives up without a remark if the function `has_recovered` loops in vain.
+fn optimize(unit: &Unit, mode: Mode, options: &Options, has_recovered: bool) -> Option<Vec<Value>> {
     let (mut lifted, prints) = (Lifted::new(unit), mode == Mode::Print);
     let excluded = lifted.exclude_unselected_loops(options);
     let (target, obstacle) = (&machine::target(unit, options), machine::obstacle(unit, options));
     let mut outcomes =
         Driver { function: &lifted.function, host: &lifted, target, options, obstacle, prints }
             .optimize();
+    if has_recovered && !outcomes.iter().any(|outcome| repays_recovery(&lifted.function, outcome)) {
+        return None;
+    }
     // The user has asked for these to stay as they are, and needs no remark that they do.
     outcomes.retain(|outcome| !excluded.contains(&outcome.nests[0]));
 
@@ -55,5 +86,5 @@ fn optimize(unit: &Unit, mode: Mode, options: &Options) -> Vec<Value> {
         }
     }
     output::report(&lifted, &outcomes, options, prints);
-    draft.and_then(Result::ok).map(emit::Draft::commit).unwrap_or_default()
+    Some(draft.and_then(Result::ok).map(emit::Draft::commit).unwrap_or_default())
 }

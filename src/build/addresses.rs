@@ -2,10 +2,11 @@
 
 use super::delinearize::is_linear;
 use super::survey::{Address, Side, Sweep};
-use super::walker::Walker;
-use crate::int::{Interval, Poly, gcd};
+use super::walker::{Demand, Walker};
+use crate::int::{Cond, Interval, Poly, gcd};
 use crate::ir::{Expr, ExprKind, Graph, Kind, SiteId, Type, ValueId};
 use crate::isl::Set;
+use crate::model::Reason;
 use crate::refusal;
 use crate::refusal::{Cause, Result};
 
@@ -24,7 +25,11 @@ impl Walker<'_> {
                 self.addresses
                     .insert((access, source), address.map_err(|refusal| refusal.at(access)));
             }
-            if matches!(kind, Kind::Fill | Kind::Copy { .. }) {
+            let is_affine =
+                matches!(self.addresses[&(access, false)], Ok(Address { offset: Some(_), .. }));
+            if matches!(kind, Kind::Load { .. }) && !is_affine && self.target.has_masked_loads() {
+                self.locate_picks(access, site)?;
+            } else if matches!(kind, Kind::Fill | Kind::Copy { .. }) {
                 let unknown = |_| Cause::SweepOnData.at(access);
                 let sweep = self.attempt(|walker| walker.sweep(access, site))?.map_err(unknown)?;
                 self.sweeps.insert(access, sweep);
@@ -120,7 +125,10 @@ impl Walker<'_> {
             .map(|other| self.type_of_access(other))
             .find(fits)
             .unwrap_or(Type::Int(8 * unit as u32));
-        let counter = Poly::iter(self.graph.depth(site));
+        let mut counter = Poly::iter(self.graph.depth(site));
+        if self.moves_backwards(access, &length, site)? {
+            counter = length.floor(element.bytes()) - 1 - counter;
+        }
         for side in sides {
             if let Some(Ok(Address { offset: Some(offset), .. })) = self.addresses.get_mut(&side) {
                 *offset = offset.clone() + counter.clone() * element.bytes();
@@ -131,6 +139,24 @@ impl Walker<'_> {
         } else {
             Err(Cause::NotAffine.into())
         }
+    }
+
+    /// Whether a `memmove` within one array starts at its end. The guard checks that guess.
+    fn moves_backwards(&mut self, access: ValueId, length: &Poly, site: SiteId) -> Result<bool> {
+        if self.function.values[access].kind != (Kind::Copy { may_overlap: true }) {
+            return Ok(false);
+        }
+        let (to, from) =
+            (self.addresses[&(access, false)].clone()?, self.addresses[&(access, true)].clone()?);
+        if !to.bases().iter().any(|base| from.bases().contains(base)) {
+            return Ok(false);
+        }
+        let up = to.offset.ok_or(Cause::NotAffine)? - from.offset.ok_or(Cause::NotAffine)?;
+        let backwards = up.terms().next_back().is_some_and(|(_, factor)| factor > 0);
+        let ahead = self.model.linearized(&if backwards { -up } else { up });
+        let is_safe = Cond::any([Cond::at_most(&ahead, 0), Cond::at_most(length, &ahead)]);
+        self.demand(site, Demand::Holds(is_safe), Reason::MovesOneWay);
+        Ok(backwards)
     }
 
     /// The addresses that `write` covers in `domain`, if they are known.

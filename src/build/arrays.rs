@@ -1,7 +1,7 @@
 //! The second phase: addresses become arrays, with a cell for each access.
 
 use super::delinearize::{Shape, delinearize};
-use super::survey::{Address, Entry, Side, Survey};
+use super::survey::{Address, Side, Survey};
 use crate::int::{Atom, Cond, Poly, bounds, gcd};
 use crate::ir::{ExprKind, IntOp, Kind, ValueId};
 use crate::isl::Dim;
@@ -32,15 +32,23 @@ pub fn form(survey: &Survey, model: &mut Model) -> Result<Cells> {
     ArrayBuilder { survey, model }.form_arrays()
 }
 
-/// The widest spacing that all `entries` fit.
-fn table_of<'e>(entries: impl Iterator<Item = &'e Entry>) -> Option<Table> {
-    let offsets: Vec<_> = entries
-        .flat_map(|entry| entry.loads.iter().map(|(_, own)| own).chain([&entry.offset]))
+/// The bytes into each table that the address goes through.
+fn path_of(address: &Address) -> &[Poly] {
+    address.entry.as_ref().map_or(&[], |entry| &entry.route.path)
+}
+
+/// The widest spacing that all the entries at one level fit.
+fn table_of(members: &[(Side, Address)], level: usize) -> Table {
+    let offsets: Vec<_> = members
+        .iter()
+        .filter_map(|(_, address)| address.entry.as_ref())
+        .flat_map(|entry| entry.loads.iter().map(|(_, own)| own).chain([&entry.route]))
+        .map(|route| &route.path[level])
         .collect();
-    let first = offsets.first()?.constant();
+    let first = offsets[0].constant();
     let spacing = |stride, offset: &&Poly| gcd(stride, ((*offset).clone() - first).content());
     let stride = offsets.iter().fold(0, spacing).max(1);
-    Some(Table { shift: first.rem_euclid(stride), stride })
+    Table { shift: first.rem_euclid(stride), stride }
 }
 
 impl ArrayBuilder<'_> {
@@ -71,7 +79,7 @@ impl ArrayBuilder<'_> {
             }
             let bases = address.bases();
             match groups.iter_mut().find(|(known, members)| {
-                members[0].1.entry.is_some() == address.entry.is_some()
+                path_of(&members[0].1).len() == path_of(&address).len()
                     && bases.iter().any(|base| known.contains(base))
             }) {
                 Some((known, members)) if bases.iter().all(|base| known.contains(base)) => {
@@ -84,7 +92,7 @@ impl ArrayBuilder<'_> {
             }
         }
         // Rows come first and take the user's name; their table is seldom heard of again.
-        groups.sort_by_key(|(_, members)| members[0].1.entry.is_none());
+        groups.sort_by_key(|(_, members)| std::cmp::Reverse(path_of(&members[0].1).len()));
         for (bases, members) in groups {
             self.form_array(bases, &members, &mut cells)?;
         }
@@ -118,11 +126,18 @@ impl ArrayBuilder<'_> {
             self.in_descriptor_order(shape.ok_or_else(unknown)?);
         let names: Vec<_> =
             bases.iter().map(|&base| self.model.params[base as usize].name.clone()).collect();
-        let table = table_of(members.iter().filter_map(|(_, address)| address.entry.as_ref()));
+        let levels = 0..path_of(&members[0].1).len();
+        let tables: Vec<_> = levels.map(|level| table_of(members, level)).collect();
         let element = strides[strides.len() - 1].constant();
-        let rank = strides.len() + usize::from(bases.len() > 1 || table.is_some());
-        let memory =
-            Memory { bases: bases.clone(), table, shift, strides, extent: None, dead: false };
+        let rank = strides.len() + usize::from(bases.len() > 1) + tables.len();
+        let memory = Memory {
+            bases: bases.clone(),
+            tables: tables.clone(),
+            shift,
+            strides,
+            extent: None,
+            dead: false,
+        };
         let array: ArrayId =
             self.model.add_array(&names.join("/"), element, rank, Storage::Memory(memory));
         let mut rows = subscripts.into_iter();
@@ -135,14 +150,15 @@ impl ArrayBuilder<'_> {
                     .iter()
                     .map(|poly| self.model.linearized(poly))
                     .collect();
+                let row =
+                    tables.iter().zip(path_of(address)).map(|(table, bytes)| table.row(bytes));
+                subscripts.splice(..0, row);
                 if let [first, second] = bases[..] {
                     let which = address
                         .base
                         .with(&Atom::Param(first), &0.into())
                         .with(&Atom::Param(second), &1.into());
                     subscripts.insert(0, as_parity(which));
-                } else if let Some((table, entry)) = table.zip(address.entry.as_ref()) {
-                    subscripts.insert(0, table.row(&entry.offset));
                 }
             }
             let align = match self.function.values[side.0].kind {

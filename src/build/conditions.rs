@@ -33,7 +33,9 @@ impl Walker<'_> {
     /// Where the boolean `id` is true. The result need not be affine.
     pub fn condition(&mut self, id: ValueId, site: SiteId) -> Result<Cond> {
         spend(1)?;
-        if !self.is_invariant(id) {
+        if let Some((_, truth)) = self.assumed.filter(|(test, _)| *test == id) {
+            return Ok(truth.into());
+        } else if !self.is_invariant(id) {
             return self.logic(id, site);
         }
         let linear = |walker: &mut Self| {

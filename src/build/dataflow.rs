@@ -67,7 +67,7 @@ impl Tracer<'_> {
             }
             let Ok((cell, true)) = cell.clone() else { continue };
             let held = match value.kind {
-                Kind::Load { .. } => access,
+                Kind::Load { .. } if !self.picks.contains_key(&access) => access,
                 Kind::Store { .. } => value.operands[0],
                 _ => continue,
             };

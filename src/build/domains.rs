@@ -144,7 +144,7 @@ impl Walker<'_> {
         let graph = self.graph;
         let leaves = |to: SiteId| graph.leads_out(site, to);
         let decides = here.targets.iter().any(|to| to.is_none_or(leaves));
-        self.must_be_affine = decides;
+        (self.must_be_affine, self.in_check) = (decides, here.targets.contains(&None));
         let ways = self.attempt(|walker| {
             let ways = walker.ways(branch, site)?;
             walker.scales.extend(ways.iter().flat_map(super::steps::scaling));
@@ -154,7 +154,7 @@ impl Walker<'_> {
                 Err(Cause::NotAffine.into())
             }
         })?;
-        self.must_be_affine = true;
+        (self.must_be_affine, self.in_check) = (true, false);
         let ways = match ways {
             Ok(ways) => ways,
             Err(cause) if decides => {

@@ -7,6 +7,7 @@ use crate::ir::{Expr, IntOp, Kind, Op, SiteId, ValueId};
 use crate::isl::Set;
 use crate::model::{Node, NodeId, Reason, require};
 use crate::refusal::{Cause, Result};
+use std::collections::BTreeMap;
 
 impl Walker<'_> {
     pub fn invariant_expr(&mut self, expr: &Expr) -> Result<NodeId> {
@@ -42,11 +43,6 @@ impl Walker<'_> {
         Ok(self.model.nodes.add(node))
     }
 
-    fn cannot_write(&self, write: ValueId, (load, base): (ValueId, ValueId)) -> bool {
-        self.host.never_feeds(write, load)
-            || self.base_of(write).is_some_and(|own| self.host.distinct_objects(own, base))
-    }
-
     fn hoist(&mut self, load: ValueId, site: SiteId) -> Result<u32> {
         if let Some(param) = self.hoisted(load) {
             return Ok(param);
@@ -61,7 +57,7 @@ impl Walker<'_> {
         let twin = |other: &&Pinned| {
             other.address == address && self.model.params[other.param as usize].ty == ty
         };
-        let stable = writes.iter().all(|&write| self.cannot_write(write, (load, base)));
+        let stable = self.is_never_written(load, base);
         if let Some(twin) = self.pinned.iter().find(twin).cloned() {
             self.pinned.push(Pinned { load, base, stable, late: false, ..twin });
             return Ok(twin.param);
@@ -72,7 +68,9 @@ impl Walker<'_> {
         let param = self.model.param(node, ty, |_| name);
         let mut late = false;
         if !self.host.safe_to_load(load) {
-            late = !self.secure(load, site, param)?;
+            let first = self.first_instances(site, site).params();
+            late = !self.secure(load, site, param)?
+                || !self.domain(site).params().is_subset(&first)?;
         }
         self.pinned.push(Pinned { load, base, param, address, bytes: ty.bytes(), stable, late });
         Ok(param)
@@ -92,7 +90,7 @@ impl Walker<'_> {
     /// Lets the guard load only what the original is sure to: the first iteration reaches the load,
     /// and nothing on the way there wraps, leaves the nest or overwrites an earlier hoisted value.
     /// Returns false if the first iteration never reaches it.
-    fn secure(&mut self, load: ValueId, site: SiteId, param: u32) -> Result<bool> {
+    pub fn secure(&mut self, load: ValueId, site: SiteId, param: u32) -> Result<bool> {
         let unsure = || Cause::LoadOnData.at(load);
         if !self.control.is_unconditional(self.graph.sites[site].leader) {
             return Err(unsure());
@@ -148,12 +146,14 @@ impl Walker<'_> {
         Ok(true)
     }
 
-    /// Completes `secure` for the loads that only later iterations do, once the bounds are known.
-    pub fn secure_late_loads(&mut self) -> Result<()> {
+    /// Completes `secure` for the loads that may wait for a later iteration, once the bounds are
+    /// known. `domains` take no requirement for granted.
+    pub fn secure_late_loads(&mut self, domains: &BTreeMap<SiteId, Set>) -> Result<()> {
         for pinned in self.pinned.clone().into_iter().filter(|pinned| pinned.late) {
             let site = self.graph.place(pinned.load).expect("in the region").site;
             let mut needs = Vec::new();
-            require(&mut needs, Cond::from_isl(&self.domain(site).params())?, Reason::Loaded);
+            let reached = domains[&self.graph.sites[site].leader].params().coalesce();
+            require(&mut needs, Cond::from_isl(&reached)?, Reason::Loaded);
             let earlier = |atom: &Atom| !matches!(atom, Atom::Param(index) if self.depends_on(*index, pinned.param));
             needs.extend(
                 self.model
@@ -163,12 +163,15 @@ impl Walker<'_> {
                     .cloned(),
             );
             let circular = needs.iter().any(|need| need.condition.mentions(&|atom| !earlier(atom)));
-            if circular
-                || self.pinned.iter().any(|other| !other.stable && other.param != pinned.param)
-            {
+            // Until the guard has looked at such a value, the nest may end sooner than its model.
+            let is_unsure = |other: &Pinned| {
+                other.param != pinned.param && !(other.stable && self.is_invariant(other.load))
+            };
+            if !circular && !self.pinned.iter().any(is_unsure) {
+                self.model.params[pinned.param as usize].needs = needs;
+            } else if self.model.params[pinned.param as usize].needs.is_empty() {
                 return Err(Cause::LoadSometimes.at(pinned.load));
             }
-            self.model.params[pinned.param as usize].needs = needs;
         }
         Ok(())
     }

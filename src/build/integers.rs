@@ -30,6 +30,14 @@ pub struct Integer {
 
 /// The representative of `value` modulo 2^bits in the signed or the unsigned range.
 pub fn wrapped(value: &Poly, bits: u32, signed: bool) -> Poly {
+    // A widened truth value stays a choice between constants.
+    if let [(monomial, _)] = value.without_constant().terms().collect::<Vec<_>>()[..]
+        && let [atom @ Atom::Select(select)] = &monomial[..]
+        && select.1.as_constant().and(select.2.as_constant()).is_some()
+    {
+        let arm = |own: &Poly| wrapped(&value.with(atom, own), bits, signed);
+        return Poly::select(select.0.clone(), arm(&select.1), arm(&select.2));
+    }
     let bias = if signed { 1 << (bits - 1) } else { 0 };
     (value.clone() + bias).modulo(1 << bits) - bias
 }
@@ -277,13 +285,17 @@ impl Walker<'_> {
 
     /// The value of `integer`, read as signed or as unsigned.
     pub fn value(&mut self, integer: &Integer, signed: bool, site: SiteId) -> Poly {
-        let (poly, bits) = (self.model.without_addresses(&integer.poly), integer.bits);
+        let (mut poly, bits) = (self.model.without_addresses(&integer.poly), integer.bits);
         if signed && integer.exact {
             return poly;
         } else if poly.as_constant().is_some() || (bits < NARROW_BITS && poly.is_affine()) {
             return wrapped(&poly, bits, signed);
         }
         let half = 1 << (bits - 1);
+        if !integer.exact {
+            // The host may subtract 1 by adding 2^32 - 1 in a wider type.
+            poly = poly.without_constant() + wrapped(&poly.constant().into(), bits, true);
+        }
         if !signed {
             self.demand(site, Demand::Holds(Cond::non_negative(poly.clone())), Reason::NonNegative);
         }
@@ -304,11 +316,15 @@ impl Walker<'_> {
         let bits = value.ty.bits().ok_or(Cause::NotAffine)?;
         let defined = self.graph.place(id).expect("a varying value is in the region").site;
         let op = match value.kind {
+            _ if self.assumed.is_some_and(|(test, _)| test == id) => Op::Other,
             Kind::Phi(_) => return self.phi(id, site),
-            Kind::Pure { op, .. }
-                if self.graph.common_depth(defined, site) == self.graph.depth(defined) =>
-            {
-                op
+            _ if self.graph.common_depth(defined, site) < self.graph.depth(defined) => {
+                return Err(Cause::NotAffine.into());
+            }
+            Kind::Pure { op, .. } => op,
+            Kind::Load { .. } => {
+                let param = self.row_length(id, defined)?;
+                return Ok(Integer { poly: self.model.bounded(param), bits, exact: true });
             }
             _ => return Err(Cause::NotAffine.into()),
         };
@@ -332,6 +348,10 @@ impl Walker<'_> {
                 let shifted = operand(self, 0)?;
                 let shifted = self.value(&shifted, true, site);
                 (self.quotient(&shifted, 1 << amount.ok_or(Cause::NotAffine)?)?, true)
+            }
+            Op::Select if self.assumed.is_some_and(|(test, _)| test == value.operands[0]) => {
+                let holds = self.assumed.is_some_and(|(_, truth)| truth);
+                (operand(self, if holds { 1 } else { 2 })?.poly, false)
             }
             Op::Select if value.ty != Type::Pointer => {
                 // The arm that is not taken may be poison, so its flags prove nothing.

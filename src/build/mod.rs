@@ -15,6 +15,7 @@ mod integers;
 mod nodes;
 mod obligations;
 mod phis;
+mod picks;
 mod rows;
 mod separation;
 mod statements;
@@ -25,7 +26,7 @@ mod words;
 
 pub use steps::Guesses;
 
-use crate::ir::{Function, Graph, Host, Kind, Op, Region, ValueId};
+use crate::ir::{Function, Graph, Host, Kind, LoopStatus, Op, Region, ValueId};
 use crate::isl::Set;
 use crate::limits;
 use crate::model::{Model, Node, Operation};
@@ -49,15 +50,20 @@ pub fn build(
         graph.ids().map(|site| graph.values(site).len()).sum(),
         "instructions",
     )?;
-    let mut walker = Walker::new(Survey::new(host, &graph), empty(&graph, host), guesses);
+    let mut walker = Walker::new(Survey::new(host, &graph), empty(&graph, host), target, guesses);
     walker.walk_region()?;
     walker.discharge_obligations()?;
     let Walker { survey, mut model, scales, .. } = walker;
     let cells = arrays::form(&survey, &mut model)?;
     statements::form(&survey, &mut model, &cells)?;
     separation::separate(&survey, &mut model, &cells, target)?;
+    let mut loops =
+        graph.ids().filter_map(|site| graph.headed_by(site)).map(|own| &function.loops[own]);
     // LLVM has a version of its own for one unknown stride, but not for several.
-    model.reloads_sizes = survey.pinned.iter().any(|pinned| !pinned.stable) || guesses.len() > 1;
+    model.defeats_vectorizer = guesses.len() > 1
+        || !survey.picks.is_empty()
+        || survey.pinned.iter().any(|pinned| !pinned.stable)
+        || loops.any(|own| own.status == LoopStatus::Recovered && own.children.is_empty());
     model.values = operations(function, &model);
     let further = steps::guess(&model, &scales)?;
     Ok((model, further))
@@ -77,8 +83,9 @@ fn empty(graph: &Graph, host: &dyn Host) -> Model {
         context: Set::everything(0).params(),
         requirements,
         spans,
+        row_lengths: Vec::new(),
         results,
-        reloads_sizes: false,
+        defeats_vectorizer: false,
         has_loose_results: graph
             .ids()
             .flat_map(|site| graph.values(site))

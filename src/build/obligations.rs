@@ -133,7 +133,7 @@ impl Walker<'_> {
             }
         }
         self.model.context = self.model.context.remove_redundancies();
-        let mut parameters = Set::everything(0).params();
+        let (mut parameters, domains) = (Set::everything(0).params(), self.control.domains.clone());
         for domain in self.survey.control.domains.values_mut() {
             *domain = domain.gist_params(&self.model.context).coalesce().drop_unused_params();
             parameters = parameters.union(&domain.params());
@@ -149,8 +149,13 @@ impl Walker<'_> {
             let site = self.graph.sites[obligation.site].leader;
             let domain = self.domain(site).clone();
             if !domain.is_empty()? {
-                let condition =
+                let mut condition =
                     self.sufficient(obligation, &domain, boxes.entry(site).or_default())?;
+                // A check that never runs cannot fire, whatever the corners of its empty box say.
+                if obligation.reason == Reason::UsualPath && condition.as_bool().is_none() {
+                    let idle = domain.params().complement().gist(&self.model.context);
+                    condition = Cond::any([condition, Cond::from_isl(&idle.coalesce())?]);
+                }
                 if condition.as_bool() == Some(false) {
                     return Err(
                         self.blame(Cause::NeverHolds(obligation.reason.to_string()).into(), site)
@@ -159,7 +164,7 @@ impl Walker<'_> {
                 self.model.require(condition, obligation.reason.clone());
             }
         }
-        self.secure_late_loads()
+        self.secure_late_loads(&domains)
     }
 }
 

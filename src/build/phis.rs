@@ -11,7 +11,10 @@ use std::rc::Rc;
 impl Walker<'_> {
     pub(super) fn phi(&mut self, id: ValueId, site: SiteId) -> Result<Integer> {
         let own = self.graph.place(id).ok_or(Cause::NotAffine)?.site;
-        if !self.is_reached(own) {
+        if self.assumed.is_some() && self.graph.headed_by(own).is_some() {
+            // What is assumed of this iteration says nothing of the earlier ones.
+            return self.assuming(None, |walker| walker.phi(id, site));
+        } else if !self.is_reached(own) {
             return Err(Cause::NotAffine.into());
         } else if let [(_, only)] = self.graph.incoming(id)[..] {
             return self.integer(only, site);
@@ -55,6 +58,8 @@ impl Walker<'_> {
             if let ExprKind::Apply(IntOp::Add, terms) = &self.evolution(value, scope).kind {
                 let (own, step): (Vec<_>, Vec<_>) =
                     terms.iter().cloned().partition(|term| term.kind == ExprKind::Value(id));
+                let step: Vec<_> =
+                    step.into_iter().map(|term| self.before_last(term, id)).collect();
                 let is_modest = |term: &Rc<Expr>| !matches!(term.kind, ExprKind::Constant(step) if step.abs() >= 1 << 16);
                 if own.len() == 1 && step.iter().all(|term| self.is_invariant_expr(term)) {
                     return step.iter().all(is_modest).then_some(step);
@@ -66,6 +71,20 @@ impl Walker<'_> {
             }
         }
         None
+    }
+
+    /// 1 in place of a widened test of the counter itself: an inclusive range stops at its end.
+    fn before_last(&self, term: Rc<Expr>, counter: ValueId) -> Rc<Expr> {
+        let tests_counter =
+            |test: &ValueId| self.function.values[*test].operands.contains(&counter);
+        match &term.kind {
+            ExprKind::Apply(IntOp::Extend { signed: false }, flag)
+                if flag[0].ty == Type::BOOL && term.values().iter().all(tests_counter) =>
+            {
+                Expr::new(term.ty, ExprKind::Constant(1))
+            }
+            _ => term,
+        }
     }
 
     fn step_of(&mut self, id: ValueId, header: SiteId) -> Result<Poly> {
@@ -156,7 +175,9 @@ impl Walker<'_> {
         let mut arms = Vec::new();
         for (from, operand) in self.graph.incoming(id) {
             let scope = if self.graph.depth(from) > depth { site } else { from };
-            if !self.arrival(from, site)?.is_empty()? {
+            if !self.is_ruled_out(&self.edge_predicate(from, site))
+                && !self.arrival(from, site)?.is_empty()?
+            {
                 arms.push((from, self.integer(operand, scope)?));
             }
         }

@@ -12,7 +12,7 @@ use crate::isl::spend;
 use crate::model::{
     ArrayId, Cell, Effect, LoopKey, Model, Node, NodeId, Param, Statement, Storage,
 };
-use crate::refusal::{Cause, Refusal, Result};
+use crate::refusal::{Refusal, Result};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 struct StatementBuilder<'a> {
@@ -157,11 +157,8 @@ impl StatementBuilder<'_> {
         let (place, instruction) = (self.place(write), &self.survey.function.values[write]);
         let cell = self.cell((write, false), place)?;
         let value = match instruction.kind {
-            Kind::Copy { may_overlap } => {
+            Kind::Copy { .. } => {
                 let source = self.cell((write, true), place)?;
-                if may_overlap && source.array == cell.array {
-                    return Err(Cause::MoveWithin.at(write));
-                }
                 self.model.nodes.read(source)
             }
             Kind::Fill => {
@@ -357,6 +354,9 @@ impl StatementBuilder<'_> {
         let again = match value.kind {
             _ if shared < graph.depth(defined.site) || has_cell || is_counter => false,
             Kind::Phi(_) => true,
+            Kind::Load { .. } if self.survey.picks.contains_key(&id) => {
+                self.are_picks_intact(id, place)?
+            }
             Kind::Load { .. } => self.cells[&(id, false)].is_err() || !self.is_written(id),
             // Two copies could settle poison in two ways.
             Kind::Pure { op: Op::Freeze, .. } => false,
@@ -372,6 +372,15 @@ impl StatementBuilder<'_> {
             _ => false,
         };
         if again { self.definition(id, place) } else { Ok(self.capture(id)) }
+    }
+
+    fn are_picks_intact(&self, load: ValueId, place: Place) -> Result<bool> {
+        let is_intact = |truth: bool| {
+            let home =
+                Home { cell: self.cells[&(load, truth)].clone()?.0, since: self.place(load) };
+            self.flow.is_intact(self.survey, self.model, &home, self.moment(place))
+        };
+        Ok(is_intact(false)? && is_intact(true)?)
     }
 
     /// Whether the region writes the array that a data-dependent load reads.
@@ -421,7 +430,11 @@ impl StatementBuilder<'_> {
             },
             Kind::Load { .. } => {
                 let cell = self.cell((id, false), place)?;
-                return Ok(self.model.nodes.read(cell));
+                let read = self.model.nodes.read(cell);
+                let Some(&test) = self.survey.picks.get(&id) else { return Ok(read) };
+                let (test, picked) = (self.value(test, place)?, self.cell((id, true), place)?);
+                let picked = self.model.nodes.read(picked);
+                return Ok(self.model.nodes.gate(test, picked, read));
             }
             Kind::Phi(_) => return self.phi(id, place),
             _ => Node::Copy(id, operands()?),
@@ -441,7 +454,14 @@ impl StatementBuilder<'_> {
             return Ok(node);
         }
         let mut arms = self.survey.graph.incoming(id);
-        let (_, last) = arms.pop().ok_or_else(|| Refusal::internal("a PHI without operands"))?;
+        let is_fallback = |value: ValueId| {
+            matches!(self.survey.function.values[value].kind, Kind::Pure { op: Op::Fallback, .. })
+        };
+        // A fallback gets the outermost gate, so that the usual way has one test.
+        let usual = arms.iter().rposition(|&(_, operand)| !is_fallback(operand)).unwrap_or(0);
+        let last = (usual < arms.len()).then(|| arms.remove(usual));
+        let (_, last) = last.ok_or_else(|| Refusal::internal("a PHI without operands"))?;
+        arms.sort_by_key(|&(_, operand)| is_fallback(operand));
         let mut chosen = self.value(last, place)?;
         for (from, operand) in arms {
             let (taken, arm) = (

@@ -6,10 +6,11 @@ use crate::ir::{Expr, ExprKind, Function, Graph, Host, Kind, Op, SiteId, Type, V
 use crate::isl::{Dim, Set};
 use crate::refusal::{Cause, Refusal, Result};
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
-/// An access, and whether its source rather than its destination is meant.
+/// An access, and whether its second address is meant: the source of a copy, or what a test picks
+/// for a load where it holds.
 pub type Side = (ValueId, bool);
 
 #[derive(Clone, Debug)]
@@ -46,12 +47,20 @@ impl Address {
 /// Where an access finds its row.
 #[derive(Clone, Debug)]
 pub struct Entry {
-    /// The pointer parameter of the table.
+    pub route: Route,
+    /// The loads that the pointer can come from, each with its own route.
+    pub loads: Vec<(ValueId, Route)>,
+    /// The loads of the tables on the way.
+    pub tables: Vec<ValueId>,
+}
+
+/// The way to an entry of a table, which may be an entry of another.
+#[derive(Clone, Debug)]
+pub struct Route {
+    /// The pointer parameter of the outermost table, or a choice between two.
     pub table: Poly,
-    /// In bytes, from the start of the table.
-    pub offset: Poly,
-    /// The loads that the pointer can come from, each with its own offset.
-    pub loads: Vec<(ValueId, Poly)>,
+    /// The bytes into each table, from the outermost on.
+    pub path: Vec<Poly>,
 }
 
 /// Memory that the guard reads and that the nest therefore must not write.
@@ -64,7 +73,7 @@ pub struct Pinned {
     pub bytes: i128,
     /// No store of the region can reach it.
     pub stable: bool,
-    /// It is not loaded in the first iteration, so its condition has to wait for the loop bounds.
+    /// The first iteration may not load it, so its condition has to wait for the loop bounds.
     pub late: bool,
 }
 
@@ -83,6 +92,8 @@ pub struct Survey<'a> {
     pub pinned: Vec<Pinned>,
     pub addresses: BTreeMap<Side, Result<Address>>,
     pub sweeps: BTreeMap<ValueId, Sweep>,
+    /// The loads with two addresses, and the test that picks one.
+    pub picks: BTreeMap<ValueId, ValueId>,
     /// The loads right in front of the region that start a PHI of its first loop.
     pub first_loads: BTreeMap<ValueId, Address>,
     /// Parameters that are a known multiple of another: the parameter, the other, the factor.
@@ -102,6 +113,7 @@ impl<'a> Survey<'a> {
             pinned,
             addresses,
             sweeps,
+            picks: BTreeMap::new(),
             first_loads,
             multiples,
             invariance,
@@ -138,13 +150,27 @@ impl<'a> Survey<'a> {
             Kind::Pure { .. } | Kind::Load { .. } => {
                 definition.operands.iter().all(|&operand| self.is_invariant(operand))
             }
-            Kind::Phi(_) => {
-                matches!(self.graph.incoming(value)[..], [(_, only)] if self.is_invariant(only))
-            }
+            Kind::Phi(_) => self.only_source(value).is_some_and(|only| self.is_invariant(only)),
             _ => false,
         };
         self.invariance.borrow_mut().insert(value, invariant);
         invariant
+    }
+
+    /// The one value that the PHI and those that feed it pass on, if they pass on no other.
+    fn only_source(&self, phi: ValueId) -> Option<ValueId> {
+        let (mut seen, mut pending, mut source) = (BTreeSet::from([phi]), vec![phi], None);
+        while let Some(phi) = pending.pop() {
+            for (_, operand) in self.graph.incoming(phi) {
+                let is_phi = matches!(self.function.values[operand].kind, Kind::Phi(_));
+                if is_phi && self.graph.place(operand).is_some() {
+                    pending.extend(seen.insert(operand).then_some(operand));
+                } else if *source.get_or_insert(operand) != operand {
+                    return None;
+                }
+            }
+        }
+        source
     }
 
     pub fn is_invariant_expr(&self, expr: &Expr) -> bool {
@@ -167,7 +193,7 @@ impl<'a> Survey<'a> {
         matches!(self.function.values[id].kind, Kind::Pure { op: Op::Freeze | Op::ThreadLocal, .. })
     }
 
-    /// The parameter that an invariant load has become, if any.
+    /// The parameter that an invariant load or the length of a row has become, if any.
     pub fn hoisted(&self, load: ValueId) -> Option<u32> {
         self.pinned.iter().find(|pinned| pinned.load == load).map(|pinned| pinned.param)
     }
@@ -181,8 +207,18 @@ impl<'a> Survey<'a> {
         values.filter(|&value| self.function.writes(value)).collect()
     }
 
-    pub fn pointer_of(&self, (access, source): Side) -> ValueId {
-        if source {
+    pub fn cannot_write(&self, write: ValueId, (load, base): (ValueId, ValueId)) -> bool {
+        self.host.never_feeds(write, load)
+            || self.base_of(write).is_some_and(|own| self.host.distinct_objects(own, base))
+    }
+
+    /// Whether no store of the region can reach the load, which is from the object at `base`.
+    pub fn is_never_written(&self, load: ValueId, base: ValueId) -> bool {
+        self.writes_in_region().into_iter().all(|write| self.cannot_write(write, (load, base)))
+    }
+
+    pub fn pointer_of(&self, (access, second): Side) -> ValueId {
+        if second && self.function.writes(access) {
             self.function.values[access].operands[1]
         } else {
             self.function.pointer(access).expect("an access")

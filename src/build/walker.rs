@@ -8,12 +8,14 @@ use crate::isl::Set;
 use crate::model::{Model, NodeId, Reason};
 use crate::refusal;
 use crate::refusal::Result;
+use crate::target::Target;
 use std::collections::BTreeSet;
 use std::ops::{Deref, DerefMut};
 
 pub struct Walker<'a> {
     pub survey: Survey<'a>,
     pub model: Model,
+    pub target: &'a Target,
     pub obligations: Vec<Obligation>,
     /// The header PHIs taken to advance by a constant, or not at all.
     pub steady: Vec<ValueId>,
@@ -21,6 +23,10 @@ pub struct Walker<'a> {
     pub exact_extremes: Vec<NodeId>,
     /// Whether the expression being translated may hoist loads from arrays that the nest writes.
     pub must_be_affine: bool,
+    /// Whether it is a test with a way out that is never taken.
+    pub in_check: bool,
+    /// A test on data, and the outcome that it is taken to have in this iteration.
+    pub assumed: Option<(ValueId, bool)>,
     /// How many tables of row pointers are being traced, one through the other.
     pub open_tables: usize,
     pub guesses: &'a Guesses,
@@ -74,7 +80,7 @@ impl DerefMut for Walker<'_> {
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(survey: Survey<'a>, model: Model, guesses: &'a Guesses) -> Self {
+    pub fn new(survey: Survey<'a>, model: Model, target: &'a Target, guesses: &'a Guesses) -> Self {
         let (obligations, steady, exact_extremes) = Default::default();
         Self {
             survey,
@@ -82,7 +88,10 @@ impl<'a> Walker<'a> {
             obligations,
             steady,
             exact_extremes,
+            target,
             must_be_affine: true,
+            in_check: false,
+            assumed: None,
             open_tables: 0,
             guesses,
             scales: BTreeSet::new(),

@@ -68,7 +68,7 @@ impl<'a> Estimator<'a> {
     }
 
     /// The cycles of `tree`. The original program is `as_written`: its own arrays are not folded,
-    /// and it is not vectorized if it reloads its sizes.
+    /// and its form may defeat the vectorizer.
     pub fn cycles(&self, tree: &Tree, as_written: bool) -> Real {
         let placed = self.place(tree);
         let (mut sizes, mut total) = (BTreeMap::new(), Real::from(0.0));
@@ -83,7 +83,7 @@ impl<'a> Estimator<'a> {
             total += Real::from(room).if_less(size, || fresh * PROHIBITIVE_FACTOR, || fresh);
             sizes.insert(array, size);
         }
-        let vectorizable = !(as_written && self.model.reloads_sizes);
+        let vectorizable = !(as_written && self.model.defeats_vectorizer);
         total += placed
             .iter()
             .map(|each| each.profile.instances * self.arithmetic(each, &placed, vectorizable))
@@ -178,7 +178,9 @@ impl<'a> Estimator<'a> {
         };
         let vectorizable = vectorizable
             && is_inner
-            && neighbours.iter().all(|other| other.profile.element_bytes.is_some());
+            && neighbours
+                .iter()
+                .all(|other| other.profile.element_bytes.is_some() && !other.profile.has_fallback);
         let earlier = neighbours.iter().take_while(|other| other.statement != statement);
         let alike: Vec<_> = earlier
             .filter(|other| {

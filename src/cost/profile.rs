@@ -43,6 +43,8 @@ pub struct Profile {
     pub nodes: Vec<NodeId>,
     /// The bytes of the widest element, if the host's vectorizer can handle the statement.
     pub element_bytes: Option<i128>,
+    /// Whether it has a fallback, which only a register tile runs in vectors.
+    pub has_fallback: bool,
     /// Whether it can be written without branches.
     pub branch_free: bool,
     /// The test on data that all its effects depend on.
@@ -167,7 +169,7 @@ fn is_gated(model: &Model, statement: usize) -> bool {
     let certain = [*test, *value].map(|root| model.nodes.certain(root));
     let is_plain = |node: NodeId| match model.nodes[node] {
         Node::Read(cell) => {
-            !matches!(&model.arrays[model.nodes[cell].array].storage, Storage::Memory(memory) if memory.table.is_some() || memory.bases.len() > 1)
+            !matches!(&model.arrays[model.nodes[cell].array].storage, Storage::Memory(memory) if !memory.tables.is_empty() || memory.bases.len() > 1)
                 && certain.iter().any(|own| own.contains(&node))
         }
         _ => is_speculatable(model, node),
@@ -183,7 +185,7 @@ pub fn work(model: &Model, costs: &Costs, node: NodeId) -> Work {
         Some(Op::Int(IntOp::Divide { .. } | IntOp::Remainder { .. })) => costs.integer_divide,
         Some(Op::Call { .. }) => costs.call,
         Some(Op::Int(IntOp::Mul)) => costs.integer_multiply,
-        Some(Op::Negate) => Work::default(),
+        Some(Op::Negate | Op::Fallback) => Work::default(),
         Some(_) => costs.simple,
         None if matches!(model.nodes[node], Node::Gate(..) | Node::Test(_) | Node::Index(..)) => {
             costs.choice
@@ -227,6 +229,7 @@ impl Profile {
             instances: extents.iter().map(|(length, _)| *length).product(),
             references,
             element_bytes: widest.filter(|_| vectorizes),
+            has_fallback: nodes.iter().any(|&node| model.op(node) == Some(Op::Fallback)),
             branch_free: is_branch_free(model, index),
             test: statement.test(),
             is_gated,

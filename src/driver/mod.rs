@@ -116,9 +116,11 @@ impl Driver<'_> {
                 .flat_map(|&block| &self.function.blocks[block].values)
                 .any(|&value| self.function.pointer(value).is_some())
         };
-        self.function.loops[nest].status != LoopStatus::Finished
+        let status = self.function.loops[nest].status;
+        !matches!(status, LoopStatus::Finished | LoopStatus::Spare)
             && (self.options.force
                 || self.prints
+                || status == LoopStatus::Recovered
                 || (self.function.height(nest) > 1
                     && writes()
                     && !is_degenerate_copy(self.function, self.host, nest)))
@@ -132,8 +134,12 @@ impl Driver<'_> {
         outcomes: &mut Vec<Outcome>,
     ) {
         let mut done = BTreeSet::new();
-        for &nest in loops.iter().filter(|&&nest| self.is_candidate(nest)) {
-            if done.contains(&nest) {
+        for &nest in loops {
+            let own = &self.function.loops[nest];
+            if own.status == LoopStatus::Spare && self.function.height(nest) > 2 {
+                self.siblings(&own.children, shared.as_deref_mut(), outcomes);
+            }
+            if done.contains(&nest) || !self.is_candidate(nest) {
                 continue;
             }
             let mut own = self.options.budget;

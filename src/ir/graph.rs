@@ -1,5 +1,6 @@
 //! The control flow of a region, without the edges that the guard rules out.
 
+use super::avoided::avoided_blocks;
 use super::region::{directive, obstacle};
 use super::sizes::expected_successor;
 use super::{BlockId, Branch, Function, Host, Kind, LoopId, Region, Value, ValueId};
@@ -336,6 +337,7 @@ fn live_edges(
     region: &Region,
 ) -> Result<BTreeMap<BlockId, Vec<Option<BlockId>>>> {
     let parent = function.loops[region.nests[0]].parent;
+    let avoided = avoided_blocks(function, host, region);
     let (mut edges, mut pending) = (BTreeMap::new(), BTreeSet::from([region.entry(function)]));
     while let Some(block) = pending.pop_first() {
         let here = &function.blocks[block];
@@ -350,12 +352,14 @@ fn live_edges(
             return Err(Cause::ComputedJump.at(function.terminator(block)));
         }
         let leaves = |to: BlockId| to == region.target && region.exiting.contains(&block);
-        let stays =
-            here.successors.iter().all(|&to| own.is_some_and(|own| function.contains(own, to)));
+        let stays = here
+            .successors
+            .iter()
+            .all(|to| !avoided.contains(to) && own.is_some_and(|own| function.contains(own, *to)));
         let expected = if stays { expected_successor(function, host, block, parent) } else { None };
         let live = |&to: &BlockId| {
-            ((leaves(to) || region.blocks.contains(&to)) && expected.is_none_or(|only| only == to))
-                .then_some(to)
+            let is_inside = region.blocks.contains(&to) && !avoided.contains(&to);
+            ((leaves(to) || is_inside) && expected.is_none_or(|only| only == to)).then_some(to)
         };
         let targets: Vec<_> = here.successors.iter().map(live).collect();
         pending.extend(

@@ -2,6 +2,7 @@
 //!
 //! Instructions whose meaning does not matter to the model are opaque; the host clones them.
 
+mod avoided;
 mod expr;
 mod graph;
 mod region;
@@ -9,7 +10,7 @@ mod sizes;
 
 pub use expr::{Expr, ExprKind, IntOp};
 pub use graph::{Graph, Moment, Place, Site, SiteId};
-pub use region::Region;
+pub use region::{Region, obstacle};
 pub use sizes::is_degenerate_copy;
 
 use serde::{Deserialize, Serialize};
@@ -108,6 +109,8 @@ pub enum Op {
     Call {
         on_any_thread: bool,
     },
+    /// A part of the library's complex product, which the source asks for where its own is NaN.
+    Fallback,
     /// An address that belongs to the calling thread.
     ThreadLocal,
     Other,
@@ -213,6 +216,10 @@ pub enum LoopStatus {
     Directed,
     /// Orthant generated it, or keeps it as a fallback.
     Finished,
+    /// The plugin has recovered it from a divided counter or an unrolled block.
+    Recovered,
+    /// It runs what the recovered loops beside it leave over.
+    Spare,
 }
 
 #[derive(Debug, Default)]

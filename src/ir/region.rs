@@ -154,9 +154,9 @@ pub fn obstacle(function: &Function, value: ValueId) -> Option<Refusal> {
 /// Why the loop must stay as it is.
 pub fn directive(function: &Function, own: LoopId) -> Option<Refusal> {
     let message = match function.loops[own].status {
-        LoopStatus::Open => return None,
+        LoopStatus::Open | LoopStatus::Recovered => return None,
         LoopStatus::Directed => Cause::Pragma,
-        LoopStatus::Finished => Cause::Finished,
+        LoopStatus::Finished | LoopStatus::Spare => Cause::Finished,
     };
     Some(Refusal::from(message).at(function.terminator(function.loops[own].header)))
 }

@@ -30,10 +30,10 @@ pub struct Register {
 pub enum Base {
     /// A pointer parameter, or a choice between two.
     Pointer(Poly),
-    /// The pointer that lies so many bytes into the table in a parameter.
+    /// The pointer that is found by going so many bytes into each of some tables, from such a one on.
     Row {
-        table: u32,
-        entry: Poly,
+        table: Poly,
+        path: Vec<Poly>,
     },
     Computed(Temp),
     /// The one block that the guard allocates, aligned to a cache line.
@@ -89,12 +89,16 @@ pub enum Rvalue {
     /// A load from a packed panel, which does not change while a register tile runs.
     Panel(Address, Shape),
     Fetch(ValueId, Temp),
-    /// As an integer, the pointer that lies so many bytes into the table in a parameter.
+    /// As an integer, the pointer or the length that lies so many bytes into the table in a parameter.
     RowAddress(u32, Poly),
     /// Of so many lanes, those from the first number to the second, which both fit 32 bits.
     Between(Poly, Poly, u32),
     /// The same real, which the host may not look through.
     Fence(Temp),
+    /// The same value, whose load the host may not merge with another.
+    Freeze(Temp),
+    /// Whether any lane is true.
+    AnyLane(Temp),
     /// A quiet one.
     NotANumber(Type),
     Get(Register),
@@ -263,8 +267,9 @@ impl Step {
             Step::Define(_, Rvalue::Load(address, _) | Rvalue::Panel(address, _))
             | Step::Store { address, .. }
             | Step::Prefetch(address) => match &address.base {
-                Base::Pointer(base) | Base::Row { entry: base, .. } => {
-                    vec![(base, false), (&address.offset, false)]
+                Base::Pointer(base) => vec![(base, false), (&address.offset, false)],
+                Base::Row { table, path } => {
+                    path.iter().chain([table, &address.offset]).map(|own| (own, false)).collect()
                 }
                 _ => vec![(&address.offset, false)],
             },

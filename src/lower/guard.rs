@@ -3,45 +3,16 @@
 //! Every condition is evaluated in as many bits as its largest intermediate value can need, so the
 //! guard cannot overflow.
 
-use super::code::{LoopKind, Rvalue, Step};
-use super::layout::require_heap;
+use super::code::{Rvalue, Step};
 use super::values::Instance;
 use super::writer::Writer;
-
-use crate::int::{Ast, Atom, Cond, Instances, Interval, Poly, apart};
+use crate::int::{Atom, Cond, Poly};
 use crate::ir::Type;
-use crate::isl::Dim;
 use crate::limits::PARAMETER_MAGNITUDE;
-use crate::model::{Memory, Model, Node, Reason, Span, Storage};
-use crate::options::Options;
+use crate::model::{Node, Reason};
 use crate::refusal::{Cause, Result};
-use crate::target::Target;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
-
-type OnInstance<'a, W> = dyn FnMut(&mut W, usize, &[Poly]) -> Result<()> + 'a;
-
-/// What the guard notes of each row.
-pub const PIECE_BYTES: i128 = 24;
-
-fn pieces(model: &Model) -> Poly {
-    model.spans.iter().map(Span::pieces).sum()
-}
-
-/// Whether the list of so many pieces lies on the stack.
-pub fn sorts_on_stack(pieces: &Poly, target: &Target) -> bool {
-    pieces.as_constant().is_some_and(|count| count * PIECE_BYTES <= target.stack_bytes() / 2)
-}
-
-/// The list of rows is freed before anything else is allocated, so it has the cap to itself.
-pub fn require_room_to_sort(model: &mut Model, target: &Target, options: &Options) -> Result<()> {
-    let bytes = pieces(model) * PIECE_BYTES;
-    if bytes.is_zero() || sorts_on_stack(&pieces(model), target) {
-        Ok(())
-    } else {
-        require_heap(model, &bytes, target, options)
-    }
-}
 
 fn params_in<'p>(polys: impl IntoIterator<Item = &'p Poly>) -> BTreeSet<u32> {
     let found = RefCell::new(BTreeSet::new());
@@ -96,25 +67,6 @@ impl Writer<'_> {
         params_of(steps).into_iter().try_for_each(|index| self.bind(index, progress))
     }
 
-    pub fn separation(&mut self, progress: &mut Progress) -> Result<()> {
-        let spans = &self.model.spans;
-        for span in spans {
-            self.bind_all([&span.bytes.low, &span.bytes.high], progress)?;
-            if let Some(rows) = &span.rows {
-                self.bind_all([&rows.first, &rows.count, &Poly::param(rows.table)], progress)?;
-            }
-        }
-        if !spans.is_empty() {
-            self.secure_tables(progress)?;
-            let has_rows = spans.iter().any(|span| span.rows.is_some());
-            self.push(Step::Separate(
-                spans.clone(),
-                if has_rows { Reason::RowsApart } else { Reason::ArraysApart },
-            ));
-        }
-        Ok(())
-    }
-
     /// The rest of the requirements, the parameters of `body`, and its heap block.
     pub fn provide(
         &mut self,
@@ -123,18 +75,13 @@ impl Writer<'_> {
         progress: &mut Progress,
     ) -> Result<()> {
         self.requirements(progress)?;
-        for array in &self.model.arrays {
-            if let Storage::Memory(Memory { table: Some(_), bases, .. }) = &array.storage {
-                self.bind(bases[0], progress)?;
-            }
-        }
         self.bind_all(heap_bytes, progress)?;
         self.bind_for(body, progress)?;
         heap_bytes.into_iter().for_each(|bytes| self.push(Step::Allocate(bytes.clone())));
         Ok(())
     }
 
-    fn require(
+    pub fn require(
         &mut self,
         condition: &Cond,
         reason: &Reason,
@@ -151,76 +98,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// Which entries of a table exist rests on sizes that a store through a row might change. So the
-    /// written rows are visited in the order in which the original loads them, and each is held
-    /// against those sizes. Up to the first that meets one, the original reads the same entries.
-    fn secure_tables(&mut self, progress: &mut Progress) -> Result<()> {
-        let spans = &self.model.spans;
-        let steering: Vec<_> =
-            spans.iter().filter(|span| span.steers).map(|span| &span.bytes).collect();
-        let misses = |bytes: &Interval| Cond::all(steering.iter().map(|other| apart(bytes, other)));
-        let mut tables = Vec::new();
-        for span in spans.iter().filter(|span| span.written && !steering.is_empty()) {
-            match &span.rows {
-                Some(rows) => tables.push((rows, &span.bytes)),
-                None => self.require(&misses(&span.bytes), &Reason::RowsApart, progress)?,
-            }
-        }
-        let Some((first, _)) = tables.first() else { return Ok(()) };
-        let vars: Vec<_> = (0..first.loads.dim(Dim::Out)?).map(|_| self.new_var()).collect();
-        let schedules: Vec<_> =
-            tables.iter().map(|(rows, _)| rows.loads.lexmin().coalesce()).collect();
-        let context = &self.model.context;
-        let visits = crate::int::generate(&Instances {
-            schedules: &schedules,
-            vars: &vars,
-            context,
-            atomic: false,
-        })?;
-        let row = self.new_var();
-        self.confine(row, [&Poly::from(i128::from(i64::MAX))]);
-        let steps = self.body(|writer| {
-            writer.visit(&visits, &mut |writer, index, entry| {
-                let (rows, bytes) = tables[index];
-                let address = writer.define(Rvalue::RowAddress(rows.table, entry[0].clone()));
-                writer.push(Step::Take(row, address));
-                let [low, high] = [&bytes.low, &bytes.high].map(|end| Poly::var(row) + end);
-                writer.check(misses(&Interval { low, high }), Reason::RowsApart);
-                Ok(())
-            })
-        })?;
-        params_of(&steps).into_iter().try_for_each(|index| self.bind(index, progress))?;
-        steps.into_iter().for_each(|step| self.push(step));
-        Ok(())
-    }
-
-    /// Plain loops that call `instance` with the index and the coordinates of each instance.
-    fn visit(&mut self, nodes: &[Ast], instance: &mut OnInstance<Self>) -> Result<()> {
-        for node in nodes {
-            match node {
-                Ast::For { var, first, last, step, body } => {
-                    let body = self.body(|writer| writer.visit(body, instance))?;
-                    let (first, last) = (first.clone(), last.clone());
-                    self.push(Step::For {
-                        var: *var,
-                        first,
-                        last,
-                        step: *step,
-                        kind: LoopKind::Final,
-                        body,
-                    });
-                }
-                Ast::If { condition, then, otherwise } => {
-                    self.when(condition.clone(), |writer| writer.visit(then, instance))?;
-                    self.when(!condition.clone(), |writer| writer.visit(otherwise, instance))?;
-                }
-                Ast::Instance { index, coordinates } => instance(self, *index, coordinates)?,
-            }
-        }
-        Ok(())
-    }
-
-    fn check(&mut self, condition: Cond, reason: Reason) {
+    pub fn check(&mut self, condition: Cond, reason: Reason) {
         let bits =
             condition.polys().into_iter().map(|poly| self.bits_for(poly)).max().unwrap_or(64);
         self.push(Step::Require { condition, bits, reason });

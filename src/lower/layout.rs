@@ -219,16 +219,18 @@ impl Writer<'_> {
                 let (choice, subscripts) =
                     cell.subscripts.split_at(cell.subscripts.len() - memory.strides.len());
                 let pointer = |position: usize| Poly::param(memory.bases[position]);
-                let base = match (choice, memory.table) {
-                    ([row], Some(table)) => {
-                        Base::Row { table: memory.bases[0], entry: table.offset(row.at(point)) }
+                let (table, rows) = match choice.split_at(memory.bases.len() - 1) {
+                    ([which], rows) => {
+                        (Poly::select(Cond::zero(which.at(point)), pointer(0), pointer(1)), rows)
                     }
-                    ([which], None) => Base::Pointer(Poly::select(
-                        Cond::zero(which.at(point)),
-                        pointer(0),
-                        pointer(1),
-                    )),
-                    _ => Base::Pointer(pointer(0)),
+                    (_, rows) => (pointer(0), rows),
+                };
+                let path =
+                    memory.tables.iter().zip(rows).map(|(own, row)| own.offset(row.at(point)));
+                let base = if rows.is_empty() {
+                    Base::Pointer(table)
+                } else {
+                    Base::Row { table, path: path.collect() }
                 };
                 let offset = subscripts
                     .iter()

@@ -12,6 +12,7 @@ mod loops;
 mod packing;
 mod parallel;
 mod print;
+mod rows;
 mod self_check;
 mod thresholds;
 mod values;
@@ -20,7 +21,7 @@ mod writer;
 pub use code::{
     Address, Base, Code, LoopKind, Register, Rvalue, Selector, Shape, Step, Temp, Version,
 };
-pub use guard::{PIECE_BYTES, sorts_on_stack};
+pub use rows::{PIECE_BYTES, sorts_on_stack};
 pub use self_check::{Scan, SelfCheck};
 
 use crate::cost::Choice;
@@ -39,7 +40,7 @@ pub fn version(plan: &Plan, target: &Target, options: &Options) -> Result<Versio
     let mut program = plan.program.clone();
     let model = &mut program;
     let layout = layout::Layout::new(model, plan, target, options)?;
-    guard::require_room_to_sort(model, target, options)?;
+    rows::require_room_to_sort(model, target, options)?;
     let threads_worthwhile = if options.force || !options.parallel {
         true.into()
     } else {
@@ -102,7 +103,9 @@ pub fn guarded(
     options: &Options,
 ) -> Result<Code> {
     let (layout, mut progress) = (layout::Layout::default(), guard::Progress::default());
-    let mut writer = Writer::new(&plan.program, target, &layout, true.into());
+    let mut program = plan.program.clone();
+    rows::require_room_to_sort(&mut program, target, options)?;
+    let mut writer = Writer::new(&program, target, &layout, true.into());
     let threshold = writer.body(|writer| {
         choice.iter().try_for_each(|choice| writer.threshold(choice, options.force, &mut progress))
     })?;

@@ -13,7 +13,10 @@ impl Display for Address {
     fn fmt(&self, out: &mut Formatter) -> Result {
         match &self.base {
             Base::Pointer(pointer) => write!(out, "{pointer}"),
-            Base::Row { table, entry } => write!(out, "p{table}[{entry}]"),
+            Base::Row { table, path } => {
+                write!(out, "{table}")?;
+                path.iter().try_for_each(|entry| write!(out, "[{entry}]"))
+            }
             Base::Computed(temp) => write!(out, "{temp}"),
             Base::Heap => write!(out, "heap"),
             Base::Stack { index, .. } => write!(out, "stack{index}"),

@@ -105,7 +105,7 @@ impl Writer<'_> {
             } else if cell.pointer.is_some() {
                 let name = &array.name;
                 return Err(Refusal::from(Cause::SubscriptOnData(name.to_string())));
-            } else if memory.table.is_some() {
+            } else if !memory.tables.is_empty() {
                 let name = &array.name;
                 return Err(Refusal::from(Cause::WrittenThroughRows(name.to_string())));
             }

@@ -3,7 +3,7 @@
 use super::code::{Address, Base, Register, Rvalue, Shape, Step, Temp};
 use super::writer::{Location, Value, Writer};
 use crate::int::Poly;
-use crate::ir::{IntOp, Type};
+use crate::ir::{IntOp, Op, Type};
 use crate::model::{Cell, Effect, Node, NodeId, Storage, reduction};
 use crate::refusal::{Refusal, Result};
 use std::collections::HashMap;
@@ -211,6 +211,9 @@ impl Writer<'_> {
     fn gate(&mut self, id: NodeId, instance: &mut Instance) -> Result<Value> {
         let nodes = &self.model.nodes;
         let operands = nodes.operands(id);
+        if instance.lanes() > 1 && self.model.op(operands[1]) == Some(Op::Fallback) {
+            return self.with_fallback(&operands, instance);
+        }
         // What both arms need comes first, or a chain of gates would double the code at each link.
         for shared in nodes.certain(id).into_iter().rev().skip(1) {
             self.node(shared, instance)?;
@@ -230,16 +233,39 @@ impl Writer<'_> {
             });
         }
         let result = self.register(Shape { ty: self.model.type_of(operands[1]), lanes: 1 });
+        // LLVM would make one load of two, from an address that it then has to gather.
+        let picks = operands[1..].iter().all(|&arm| matches!(nodes[arm], Node::Read(_)))
+            && !matches!(nodes[operands[0]], Node::Test(_));
         let mut arm = |node: NodeId| {
             self.branch(|writer| {
-                let value = writer.node(node, &mut instance.clone())?;
-                writer.push(Step::Set(result, value.temp));
+                let value = writer.node(node, &mut instance.clone())?.temp;
+                let value = if picks { writer.define(Rvalue::Freeze(value)) } else { value };
+                writer.push(Step::Set(result, value));
                 Ok(())
             })
         };
         let step = Step::If { test, then: arm(operands[1])?, otherwise: arm(operands[2])? };
         self.push(step);
         Ok(Value { temp: self.define(Rvalue::Get(result)), wide: false })
+    }
+
+    /// A gate in vectors that computes its first arm only if a lane takes it.
+    fn with_fallback(&mut self, operands: &[NodeId], instance: &mut Instance) -> Result<Value> {
+        let (lanes, ty) = (instance.lanes(), self.model.type_of(operands[2]));
+        let (test, usual) = (self.node(operands[0], instance)?, self.node(operands[2], instance)?);
+        let (test, usual) = (self.widened(test, lanes), self.widened(usual, lanes));
+        let (result, is_needed) =
+            (self.register(Shape { ty, lanes }), self.define(Rvalue::AnyLane(test)));
+        self.push(Step::Set(result, usual));
+        let then = self.branch(|writer| {
+            let fallback = writer.node(operands[1], &mut instance.clone())?;
+            let fallback = writer.widened(fallback, lanes);
+            let chosen = writer.define(Rvalue::Select(test, fallback, usual));
+            writer.push(Step::Set(result, chosen));
+            Ok(())
+        })?;
+        self.push(Step::If { test: is_needed, then, otherwise: Vec::new() });
+        Ok(Value { temp: self.define(Rvalue::Get(result)), wide: true })
     }
 
     /// The register that stands for the cell, if one does.

@@ -9,7 +9,7 @@ mod rows;
 pub use accesses::{Access, Mode, Use};
 pub use node::{Cell, CellId, Node, NodeId, Nodes};
 pub use reduction::reduction;
-pub use rows::{Rows, Span, Table};
+pub use rows::{Entries, RowLength, Rows, Span, Table};
 
 use crate::int::{Atom, Cond, Interval, Poly};
 use crate::ir::{LoopId, Op, Type, ValueId};
@@ -57,6 +57,8 @@ pub enum Reason {
     InRow(String),
     Disjoint(String, String),
     RowsApart,
+    RowsAlike,
+    MovesOneWay,
     ArraysApart,
     Memory,
 }
@@ -71,6 +73,8 @@ impl std::fmt::Display for Reason {
             Reason::NoWrap => write!(out, "no index computation wraps"),
             Reason::WrapsOnce => write!(out, "periodic subscripts wrap at most once"),
             Reason::RowsApart => write!(out, "written rows overlap nothing"),
+            Reason::RowsAlike => write!(out, "the rows of a table are equally long"),
+            Reason::MovesOneWay => write!(out, "a memmove goes in the expected direction"),
             Reason::ArraysApart => write!(out, "written arrays overlap nothing"),
             Reason::UsualSteps => write!(out, "run-time steps are 1"),
             Reason::Divisible => write!(out, "strides are whole elements"),
@@ -96,8 +100,8 @@ pub struct Requirement {
 pub struct Memory {
     /// The pointer parameters. With two, an extra first subscript chooses between them.
     pub bases: Vec<u32>,
-    /// If the base is a table of row pointers, an extra first subscript chooses the row.
-    pub table: Option<Table>,
+    /// The tables of pointers on the way to a row. Each has a further subscript, in front of the others.
+    pub tables: Vec<Table>,
     pub shift: Poly,
     /// In bytes; the last is the element size.
     pub strides: Vec<Poly>,
@@ -204,11 +208,13 @@ pub struct Model {
     pub requirements: Vec<Requirement>,
     /// What the guard has to show apart; only where there are rows or many arrays.
     pub spans: Vec<Span>,
+    /// What the guard has to show equal before that.
+    pub row_lengths: Vec<RowLength>,
     /// The values used after the region, and the scalars that end up holding them.
     pub results: Vec<(ValueId, CellId)>,
-    /// Whether the original reloads sizes or pointers inside its loops, or lacks steps that the model
-    /// knows. Either keeps it from being vectorized.
-    pub reloads_sizes: bool,
+    /// Whether the source keeps the host from writing good vector code where the model would not: it
+    /// reloads sizes, has run-time steps, picks addresses, divides its counter or is unrolled.
+    pub defeats_vectorizer: bool,
     /// Whether the host may round an operation in more than one way, so that versions can differ.
     pub has_loose_results: bool,
     /// Local variables whose lifetime markers the new loops lack.

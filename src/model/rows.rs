@@ -24,14 +24,33 @@ pub struct Span {
 
 /// Consecutive entries of a table.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Rows {
-    /// The pointer parameter.
-    pub table: u32,
-    /// The offset of the first entry.
+pub struct Entries {
+    /// The offset of the first.
     pub first: Poly,
     pub stride: i128,
     pub count: Poly,
-    /// From the offset of an entry to each time at which the original loads it.
+}
+
+/// What some entries of a table lead to.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Rows {
+    /// The pointer parameter.
+    pub table: u32,
+    /// The entries of that table, then those of each table that they point to, and so on.
+    pub levels: Vec<Entries>,
+    /// The product of their counts.
+    pub count: Poly,
+    /// From the offsets of an entry to each time at which the original loads it.
+    pub loads: Map,
+}
+
+/// A 64-bit number that has to be the same in some entries of a table.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct RowLength {
+    /// The parameters that hold the number and the table.
+    pub length: u32,
+    pub table: u32,
+    /// From the offset of the number to each time at which the original loads it.
     pub loads: Map,
 }
 

@@ -46,6 +46,10 @@ pub fn json(model: &Model, times: &[Vec<Poly>]) -> Result<String> {
         }
         checks.push(json!({ "condition": condition.text(&|atom| model.name(atom)), "reason": requirement.reason.to_string() }));
     }
+    if !model.row_lengths.is_empty() {
+        checks
+            .push(json!({ "condition": "rows_alike()", "reason": Reason::RowsAlike.to_string() }));
+    }
     if !model.spans.is_empty() {
         checks
             .push(json!({ "condition": "rows_apart()", "reason": Reason::RowsApart.to_string() }));

@@ -99,11 +99,10 @@ impl Model {
                     (length, rest) if rest.is_zero() => text(&length),
                     _ => format!("({})/({})", text(&pair[0]), text(&pair[1])),
                 };
-                let choice = (memory.bases.len() > 1)
-                    .then(|| "2".to_string())
-                    .or(memory.table.map(|_| "*".into()));
+                let choice = (memory.bases.len() > 1).then(|| "2".to_string());
                 choice
                     .into_iter()
+                    .chain(memory.tables.iter().map(|_| "*".into()))
                     .chain(["*".into()])
                     .chain(memory.strides.windows(2).map(row))
                     .collect()

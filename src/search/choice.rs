@@ -26,13 +26,14 @@ impl Planner<'_> {
         let is_settled = |node| match model.nodes[node] {
             Node::Read(cell) => {
                 let array = model.nodes[cell].array;
-                matches!(&model.arrays[array].storage, Storage::Memory(memory) if memory.table.is_none())
+                matches!(&model.arrays[array].storage, Storage::Memory(memory) if memory.tables.is_empty())
                     && model.uses(array).iter().all(|(_, access)| !access.writes())
             }
             _ => crate::cost::is_speculatable(model, node),
         };
         // Until the spans are shown apart, the nest may overwrite a size and have fewer instances.
         model.spans.is_empty()
+            && model.row_lengths.is_empty()
             && own.effects.iter().all(|effect| effect.only.as_bool() == Some(true))
             && own
                 .test()

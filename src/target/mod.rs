@@ -40,6 +40,11 @@ impl Target {
         })
     }
 
+    /// Whether a vector load can leave lanes out. Targets with vectors this wide have that.
+    pub fn has_masked_loads(&self) -> bool {
+        self.vector_bytes >= 32
+    }
+
     /// Whether a frame has room for all vector registers, which a register tile may spill.
     pub fn has_room_for_tiles(&self) -> bool {
         self.frame_bytes.is_none_or(|bytes| {

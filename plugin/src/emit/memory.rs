@@ -106,8 +106,13 @@ impl Emitter<'_> {
         }
     }
 
-    pub fn table_entry(&mut self, table: u32, offset: &Poly) -> Value {
-        let base = Base::Pointer(Poly::param(table));
+    /// The address of the entry that lies so many bytes into each of some tables, from `table` on.
+    pub fn table_entry(&mut self, table: &Poly, path: &[Poly]) -> Value {
+        let (offset, outer) = path.split_last().expect("a table");
+        let base = match outer {
+            [] => Base::Pointer(table.clone()),
+            _ => Base::Row { table: table.clone(), path: outer.to_vec() },
+        };
         self.pointer(&Address {
             base,
             offset: offset.clone(),
@@ -122,10 +127,13 @@ impl Emitter<'_> {
     fn pointer(&mut self, address: &Address) -> Value {
         let mut pointer = match address.base {
             Base::Pointer(ref pointer) => self.base_pointer(pointer),
-            Base::Row { table, ref entry } => {
-                let entry = self.table_entry(table, entry);
+            Base::Row { ref table, ref path } => {
+                let entry = self.table_entry(table, path);
                 let row = self.builder.load(self.builder.pointer(), entry, Some(1));
-                self.tag(row, &Address { class: TABLES, independent: true, ..address.clone() });
+                // The guard's loads come before there are scopes.
+                if self.nest.scopes.borrow().contains_key(&TABLES) {
+                    self.tag(row, &Address { class: TABLES, independent: true, ..address.clone() });
+                }
                 row
             }
             Base::Computed(temp) => self.temps[&temp],

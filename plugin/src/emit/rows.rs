@@ -4,7 +4,7 @@ use super::steps::Emitter;
 use crate::llvm::{Opcode, Predicate, Value};
 use orthant_core::int::Poly;
 use orthant_core::lower::{LoopKind, PIECE_BYTES, sorts_on_stack};
-use orthant_core::model::{Reason, Span};
+use orthant_core::model::{Entries, Reason, Span};
 
 /// The words of a piece: its first byte, the one after its last, and all ones if it is written.
 const WORDS: usize = PIECE_BYTES as usize / 8;
@@ -12,6 +12,8 @@ const WORDS: usize = PIECE_BYTES as usize / 8;
 const COUNTER: u32 = u32::MAX;
 const GAP: u32 = u32::MAX - 1;
 const HOLE: u32 = u32::MAX - 2;
+/// This and those below it count the entries of each level of tables.
+const ENTRY: u32 = u32::MAX - 3;
 
 impl Emitter<'_> {
     pub fn require_apart(&mut self, spans: &[Span], reason: &Reason) {
@@ -24,10 +26,9 @@ impl Emitter<'_> {
             }
             false => self.require_memory(size),
         };
-        let mut start = Poly::default();
+        self.assign(COUNTER, &0.into());
         for span in spans {
-            self.list_pieces(span, list, &start);
-            start = start + span.pieces();
+            self.list_pieces(span, list, &[]);
         }
         self.sort(list, &count);
         let apart = self.sweep(list, &count);
@@ -60,27 +61,35 @@ impl Emitter<'_> {
         }
     }
 
-    /// The address of the row whose pointer lies `offset` bytes into the table.
-    pub fn row_address(&mut self, table: u32, offset: &Poly) -> Value {
-        let (entry, builder) = (self.table_entry(table, offset), &self.builder);
+    /// The address of the row at the end of `path`.
+    pub fn row_address(&mut self, table: u32, path: &[Poly]) -> Value {
+        let (entry, builder) = (self.table_entry(&Poly::param(table), path), &self.builder);
         let row = builder.freeze(builder.load(builder.pointer(), entry, Some(1)));
         builder.cast(Opcode::LLVMPtrToInt, row, builder.int(64))
     }
 
-    fn list_pieces(&mut self, span: &Span, list: Value, start: &Poly) {
-        self.count(0.into(), &span.pieces(), |own| {
-            let word = own.builder.int(64);
-            let origin = span.rows.as_ref().map_or(word.zero(), |rows| {
-                own.row_address(rows.table, &(Poly::var(COUNTER) * rows.stride + &rows.first))
+    /// Appends the pieces of the span whose way through the tables starts with `path`.
+    fn list_pieces(&mut self, span: &Span, list: Value, path: &[Poly]) {
+        let rows = span.rows.as_ref();
+        if let Some(Entries { first, stride, count }) =
+            rows.and_then(|rows| rows.levels.get(path.len()))
+        {
+            let var = ENTRY - path.len() as u32;
+            let path = [path, &[Poly::var(var) * *stride + first]].concat();
+            let ends = [0.into(), count.clone() - 1].map(|end| self.index(&end));
+            return self.repeat_with(var, ends, 1, &LoopKind::Final, |own| {
+                own.list_pieces(span, list, &path)
             });
-            let [first, end] =
-                [span.bytes.low.clone(), span.bytes.high.clone() + 1].map(|offset| {
-                    let offset = own.wrapping(&offset);
-                    own.builder.binary(Opcode::LLVMAdd, origin, offset)
-                });
-            let written = word.constant(-i128::from(span.written));
-            own.set_piece(list, start.clone() + Poly::var(COUNTER), [first, end, written]);
+        }
+        let word = self.builder.int(64);
+        let origin = rows.map_or(word.zero(), |rows| self.row_address(rows.table, path));
+        let [first, end] = [span.bytes.low.clone(), span.bytes.high.clone() + 1].map(|offset| {
+            let offset = self.wrapping(&offset);
+            self.builder.binary(Opcode::LLVMAdd, origin, offset)
         });
+        let written = word.constant(-i128::from(span.written));
+        self.set_piece(list, Poly::var(COUNTER), [first, end, written]);
+        self.assign(COUNTER, &(Poly::var(COUNTER) + 1));
     }
 
     /// Shell's sort by the first byte. Rows tend to be in order already, and then nothing moves.

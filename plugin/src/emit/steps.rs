@@ -5,7 +5,7 @@ use super::draft::Draft;
 use super::memory::Scopes;
 use super::profile::Profile;
 use crate::library::MAX_THREADS;
-use crate::lift::FINISHED;
+use crate::lift::{FINISHED, Fallback};
 use crate::llvm::{Block, Builder, Metadata, Opcode, Predicate, Type, Value};
 use orthant_core::driver::Replacement;
 use orthant_core::int::Poly;
@@ -400,6 +400,9 @@ impl<'a> Emitter<'a> {
                     return fusion.build(builder, &each(operands));
                 }
                 let (original, operands) = (draft.value(*of), each(operands));
+                if let Some(fallback) = Fallback::of(original) {
+                    return fallback.build(builder, &operands);
+                }
                 let widened = operands
                     .iter()
                     .zip(original.operands())
@@ -432,10 +435,18 @@ impl<'a> Emitter<'a> {
                 self.temps[pointer],
                 Some(draft.value(*of).alignment()),
             ),
-            Rvalue::RowAddress(table, offset) => self.row_address(*table, offset),
+            Rvalue::RowAddress(table, offset) => {
+                self.row_address(*table, std::slice::from_ref(offset))
+            }
             Rvalue::Between(first, last, lanes) => self.between([first, last], *lanes),
             Rvalue::Fence(temp) => builder.intrinsic(
                 "llvm.arithmetic.fence",
+                &[self.temps[temp].ty()],
+                &[self.temps[temp]],
+            ),
+            Rvalue::Freeze(temp) => builder.freeze(self.temps[temp]),
+            Rvalue::AnyLane(temp) => builder.intrinsic(
+                "llvm.vector.reduce.or",
                 &[self.temps[temp].ty()],
                 &[self.temps[temp]],
             ),

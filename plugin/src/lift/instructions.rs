@@ -1,6 +1,7 @@
 //! What each instruction means to the model.
 
 use super::Lifted;
+use super::complex::is_complex_arithmetic;
 use crate::llvm::{Facts, Opcode, Predicate, TypeKind, Value};
 use orthant_core::ir::{Arithmetic, Comparison, IntOp, Kind, Op, Type};
 use orthant_core::refusal::Cause;
@@ -183,6 +184,11 @@ impl Lifted<'_> {
             _ if facts.tame && !facts.reads_memory && !facts.writes_memory => {
                 self.pure(instruction, opcode, &facts)
             }
+            _ if is_complex_arithmetic(instruction) => Kind::Pure {
+                op: Op::Call { on_any_thread: true },
+                widens: false,
+                speculatable: false,
+            },
             _ if is_call => self.impure_call(instruction, &facts),
             _ => unsupported(Cause::SideEffect),
         }

@@ -1,11 +1,13 @@
 //! From an LLVM function to the core's.
 
+mod complex;
 mod contraction;
 mod host;
 mod instructions;
 mod names;
 mod places;
 
+pub use complex::Fallback;
 pub use contraction::Contraction;
 pub use names::function_name;
 pub use places::is_in_library;
@@ -23,6 +25,10 @@ use std::rc::Rc;
 
 /// The hint on the loops that Orthant has generated or keeps as a fallback.
 pub const FINISHED: &str = "orthant.finished";
+
+/// The hints that the shim puts on a loop that it has recovered, and on what it leaves of the old one.
+const RECOVERED: &str = "orthant.recovered";
+const SPARE: &str = "orthant.spare";
 
 /// The core's view of a function, and the way back to LLVM's.
 pub struct Lifted<'a> {
@@ -90,7 +96,7 @@ impl<'a> Lifted<'a> {
             .collect();
         for &own in &excluded {
             let status = &mut self.function.loops[own].status;
-            if *status == LoopStatus::Open {
+            if matches!(status, LoopStatus::Open | LoopStatus::Recovered) {
                 *status = LoopStatus::Directed;
             }
         }
@@ -151,7 +157,13 @@ impl<'a> Lifted<'a> {
                     let (blocks, operands) = reachable.unzip();
                     (Kind::Phi(blocks), operands)
                 }
-                _ if self.is_absorbed(instruction) => (Kind::Marker, Vec::new()),
+                _ if self.is_absorbed(instruction) || Fallback::stands_for(instruction) => {
+                    (Kind::Marker, Vec::new())
+                }
+                _ if let Some(fallback) = Fallback::of(instruction) => (
+                    Kind::Pure { op: Op::Fallback, widens: true, speculatable: true },
+                    fallback.operands(),
+                ),
                 _ => match self.fusion(instruction) {
                     Some(fusion) => {
                         let op = Op::FloatMulAdd { reassociates: false };
@@ -254,6 +266,10 @@ impl<'a> Lifted<'a> {
                 each.status = LoopStatus::Finished;
             } else if hints.iter().any(directs) {
                 each.status = LoopStatus::Directed;
+            } else if hints.iter().any(|hint| hint == SPARE) {
+                each.status = LoopStatus::Spare;
+            } else if hints.iter().any(|hint| hint == RECOVERED) {
+                each.status = LoopStatus::Recovered;
             }
         }
     }

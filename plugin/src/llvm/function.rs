@@ -66,6 +66,11 @@ impl Value {
         unsafe { shim::orthant_name_funclets(self.0) }
     }
 
+    /// Whether the address of one of its blocks is taken.
+    pub fn takes_labels(self) -> bool {
+        unsafe { shim::orthant_takes_labels(self.0) }
+    }
+
     /// What LLVM's verifier has against it.
     pub fn problem(self) -> Option<String> {
         shim::collect(|problems| unsafe { shim::orthant_verify(self.0, problems) }).pop()

@@ -229,6 +229,13 @@ unsafe extern "C" {
     pub fn orthant_print(text: Text);
     pub fn orthant_diagnose(function: Value, message: Text, fatal: bool);
 
+    pub fn orthant_divided_loops(unit: Unit, headers: Sink<Block>);
+    pub fn orthant_split_divided(unit: Unit, header: Block);
+    pub fn orthant_unrolled_loops(unit: Unit, headers: Sink<Block>);
+    pub fn orthant_reroll(unit: Unit, header: Block);
+    pub fn orthant_forget_analyses(unit: Unit);
+    pub fn orthant_takes_labels(function: Value) -> bool;
+
     pub fn orthant_add_loop_hint(unit: Unit, header: Block, name: Text);
     pub fn orthant_split_edges(block: Block, from: *const Block, count: usize, name: Text)
     -> Block;

@@ -79,6 +79,32 @@ impl Unit {
         unsafe { shim::orthant_add_loop_hint(self.raw, header.0, name.into()) }
     }
 
+    /// The headers of the loops that divide their counter by a size, outer ones first.
+    pub fn divided_loops(&self) -> Vec<Block> {
+        shim::collect(|headers| unsafe { shim::orthant_divided_loops(self.raw, headers) })
+    }
+
+    /// Puts loops over the quotient and the remainder in front of such a loop.
+    pub fn split_divided(&self, header: Block) {
+        unsafe { shim::orthant_split_divided(self.raw, header.0) };
+        self.forget_analyses();
+    }
+
+    /// The headers of the loops whose body is an unrolled reduction.
+    pub fn unrolled_loops(&self) -> Vec<Block> {
+        shim::collect(|headers| unsafe { shim::orthant_unrolled_loops(self.raw, headers) })
+    }
+
+    /// Puts a loop over the single terms in front of such a loop.
+    pub fn reroll(&self, header: Block) {
+        unsafe { shim::orthant_reroll(self.raw, header.0) };
+        self.forget_analyses();
+    }
+
+    pub fn forget_analyses(&self) {
+        unsafe { shim::orthant_forget_analyses(self.raw) }
+    }
+
     pub fn scev(&self, value: Value, scope: Option<Block>) -> Option<Scev> {
         let scev = unsafe {
             shim::orthant_scev(self.raw, value.0, scope.map_or(null_mut(), |header| header.0))

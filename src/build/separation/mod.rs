@@ -102,6 +102,7 @@ impl Separator<'_> {
             self.model.spans.extend(footprints.iter().filter_map(span));
         }
         pairs.into_iter().filter(|_| !sorts).try_for_each(|(a, b)| self.separate(a, b))?;
+        self.list_row_lengths()?;
         self.separate_errno(&footprints)
     }
 
@@ -215,14 +216,16 @@ impl Separator<'_> {
         let own = cells.iter().filter_map(|(side, cell)| {
             Some((*side, cell.as_ref().ok().filter(|(cell, _)| cell.array == array)?))
         });
-        if memory.table.is_some() {
+        if !memory.tables.is_empty() {
             let sides: Vec<_> = own.map(|(side, _)| side).collect();
             if self.sets_errno() && sides.iter().any(|side| self.may_be_errno(side.0)) {
                 return Err(Cause::MayBeErrno(name.clone()).into());
             }
             for bytes in offsets {
                 let bytes = self.model.abbreviate_ends(bytes);
-                self.span_rows(array, &sides, bytes, written)?;
+                for &base in &memory.bases {
+                    self.span_rows(base, &memory.tables, &sides, bytes.clone(), written)?;
+                }
             }
             return Ok(Vec::new());
         }
