@@ -3,7 +3,7 @@
 //! A second model of the region takes them at that value, and its guard checks that they have it.
 
 use crate::int::{Atom, Cond, Poly};
-use crate::ir::ValueId;
+use crate::ir::{IntOp, ValueId};
 use crate::model::{Model, Node, Storage};
 use crate::refusal::Result;
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,11 +11,16 @@ use std::collections::{BTreeMap, BTreeSet};
 /// The value that each of some of the host's values is taken to have.
 pub type Guesses = BTreeMap<ValueId, i128>;
 
-/// The host's value that a parameter is, or is loaded as.
+/// The host's value that a parameter is, is loaded as, or is widened from.
 pub fn source_of(model: &Model, param: u32) -> Option<ValueId> {
-    match model.nodes[model.params[param as usize].node] {
-        Node::Outside(value) | Node::Fetch(value, _) => Some(value),
-        _ => None,
+    let mut node = model.params[param as usize].node;
+    loop {
+        node = match &model.nodes[node] {
+            Node::Outside(value) | Node::Fetch(value, _) => return Some(*value),
+            Node::Int(IntOp::Extend { .. }, _, narrow) => narrow[0],
+            Node::Param(inner) => model.params[*inner as usize].node,
+            _ => return None,
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 //! The original blocks stay in place as the fallback, so a region need not be closed: other ways
 //! in are none of its business, and the guard shows that other ways out are never taken.
 
-use super::sizes::expected_successor;
+use super::sizes::{expected_successor, is_bypassed};
 use super::{BlockId, Branch, Function, Host, Kind, LoopId, LoopStatus, ValueId};
 use crate::refusal::{Cause, Refusal, Result};
 use std::collections::BTreeSet;
@@ -130,7 +130,11 @@ impl Region {
             };
         }
         let next = function.blocks[block].innermost?;
-        if function.loops[next].parent != parent || self.nests.contains(&next) {
+        // Calls that come in halfway would find only the original loops.
+        if function.loops[next].parent != parent
+            || self.nests.contains(&next)
+            || is_bypassed(function, host, self.nests[0], block)
+        {
             return None;
         }
         let mut joined = Self::of_nest(function, next).ok()?;

@@ -111,6 +111,25 @@ pub fn is_degenerate_copy(function: &Function, host: &dyn Host, nest: LoopId) ->
     }
 }
 
+/// Whether a test that is not about sizes can lead past `nest` to the block `later`.
+pub fn is_bypassed(function: &Function, host: &dyn Host, nest: LoopId, later: BlockId) -> bool {
+    let (parent, mut block) = (function.loops[nest].parent, function.loops[nest].header);
+    loop {
+        let entering = function.blocks[block].predecessors.iter().filter(|&&from| from < block);
+        let [&from] = entering.collect::<Vec<_>>()[..] else { return false };
+        let fork = &function.blocks[from];
+        if fork.innermost != parent {
+            return false;
+        } else if matches!(fork.branch, Branch::If(_))
+            && expected_successor(function, host, from, parent).is_none()
+            && !exclusive_blocks(function, from).concat().contains(&later)
+        {
+            return true;
+        }
+        block = from;
+    }
+}
+
 /// The side that the branch in `block` is expected to take while `parent` runs one iteration.
 pub fn expected_successor(
     function: &Function,

@@ -99,6 +99,8 @@ pub enum Rvalue {
     Freeze(Temp),
     /// Whether any lane is true.
     AnyLane(Temp),
+    /// For a register that nothing will read.
+    Zero(Type),
     /// A quiet one.
     NotANumber(Type),
     Get(Register),

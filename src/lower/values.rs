@@ -56,10 +56,19 @@ enum Lanes {
 
 impl Writer<'_> {
     pub fn instance(&mut self, instance: &Instance) -> Result<()> {
+        let nodes = &self.model.nodes;
+        // The writer numbers other values alike by itself.
+        let mut gates = HashMap::new();
         for effect in &self.model.statements[instance.statement].effects {
             self.push(Step::Locate(effect.origin));
             let only = effect.only.map(&|poly| poly.at(&instance.points[0]));
-            self.when(only, |writer| writer.effect(effect, &mut instance.clone()))?;
+            let (mut own, is_certain) = (instance.clone(), only.as_bool() == Some(true));
+            own.values.extend(&gates);
+            self.when(only, |writer| writer.effect(effect, &mut own))?;
+            let is_gate = |(node, _): &(NodeId, Value)| matches!(nodes[*node], Node::Gate(..));
+            gates.extend(own.values.into_iter().filter(|own| is_certain && is_gate(own)));
+            let is_stale = |node| matches!(nodes[node], Node::Read(cell) if nodes[cell].array == nodes[effect.cell].array);
+            gates.retain(|&gate, _| !nodes.reachable([gate]).into_iter().any(is_stale));
         }
         Ok(())
     }
@@ -79,8 +88,17 @@ impl Writer<'_> {
             None => assign(self, instance, None),
             Some(Value { temp, wide: true }) => assign(self, instance, Some(temp)),
             Some(Value { temp: test, .. }) => {
-                let then = self.branch(|writer| assign(writer, instance, None))?;
-                self.push(Step::If { test, then, otherwise: Vec::new() });
+                let then = self.branch(|writer| assign(writer, &mut instance.clone(), None))?;
+                let array = &self.model.arrays[cell.array];
+                // The host would carry the value of an earlier iteration along, and not vectorize.
+                let otherwise = self.branch(|writer| {
+                    if !(matches!(array.storage, Storage::Local) && array.single_definition) {
+                        return Ok(());
+                    }
+                    let zero = Value { temp: writer.define(Rvalue::Zero(cell.ty)), wide: false };
+                    writer.write(cell, zero, None, instance)
+                })?;
+                self.push(Step::If { test, then, otherwise });
                 Ok(())
             }
         }

@@ -9,7 +9,7 @@ use crate::cost::Estimator;
 use crate::int::Poly;
 use crate::isl::spend;
 use crate::model::CellId;
-use crate::plan::{Hyperplane, Role, Tree};
+use crate::plan::{Carry, Hyperplane, Role, Tree};
 use crate::refusal::Result;
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -216,8 +216,28 @@ impl<'a> Search<'a> {
         if planes.len() > 2 {
             choices.push([&plain[2..], &[WIDE_STRIP, WIDE_STRIP]].concat());
         }
+        if group.len() == 1 && planes.len() > 2 && self.deserves_tiles(group) {
+            choices.extend(self.sparing_a_tile(group, &fixed, &planes)?);
+        }
         self.strips(group, prefix, &planes, &choices, &mut best)?;
         Ok(best.tree())
+    }
+
+    /// The choice that leaves two parallel planes for the rows and the lanes of a register tile,
+    /// which can then run along the last of several summed loops, as in a convolution.
+    fn sparing_a_tile(
+        &mut self,
+        group: &[usize],
+        fixed: &[Hyperplane],
+        planes: &[Hyperplane],
+    ) -> Result<Option<Vec<i128>>> {
+        let (mut sizes, mut spared) = (vec![1; planes.len()], 0);
+        for (position, plane) in planes.iter().enumerate().rev() {
+            if spared < 2 && self.graph.carry(group, fixed, plane)? == Carry::Nothing {
+                (sizes[position], spared) = (LATER, spared + 1);
+            }
+        }
+        Ok((spared == 2).then_some(sizes))
     }
 
     /// Offers, for each choice of tile sizes, those loops around the best schedule for the rest.

@@ -450,6 +450,7 @@ impl<'a> Emitter<'a> {
                 &[self.temps[temp].ty()],
                 &[self.temps[temp]],
             ),
+            Rvalue::Zero(ty) => self.ty(Shape { ty: *ty, lanes: 1 }).zero(),
             Rvalue::NotANumber(ty) => self.ty(Shape { ty: *ty, lanes: 1 }).real(f64::NAN),
             Rvalue::Get(register) => {
                 let slot = self.register(*register);
