@@ -72,6 +72,13 @@ impl Walker<'_> {
                 if self.is_invariant_expr(expr) && !self.sees_through(*op, expr, &operands[0])? {
                     return self.opaque(expr);
                 }
+                if (*op, bits) == (IntOp::Truncate, 1) {
+                    return Ok(Integer {
+                        poly: self.parity(&operands[0], site)?,
+                        bits,
+                        exact: false,
+                    });
+                }
                 let operands = self.operands_of(*op, operands, site)?;
                 self.apply(*op, &operands, expr.no_signed_wrap, site)?
             }
@@ -84,6 +91,24 @@ impl Walker<'_> {
             false if self.is_invariant_expr(expr) => self.opaque(expr),
             false => Err(Cause::NotAffine.into()),
         }
+    }
+
+    /// A polynomial with the same lowest bit, in which an exclusive or is a sum.
+    fn parity(&mut self, expr: &Expr, site: SiteId) -> Result<Poly> {
+        if let ExprKind::Value(id) = expr.kind
+            && let value = &self.function.values[id]
+            && matches!(value.kind, Kind::Pure { op: Op::Xor, .. })
+            && let Some(own) = self.graph.place(id).map(|place| place.site)
+            && self.graph.common_depth(own, site) == self.graph.depth(own)
+        {
+            spend(1)?;
+            return value
+                .operands
+                .iter()
+                .map(|&own| self.parity(&self.evolution(own, site), site))
+                .sum();
+        }
+        Ok(self.integer_of(expr, site)?.poly)
     }
 
     /// ScalarEvolution writes `x % n` with `x / n * n`, which is affine only as one operand.
@@ -151,6 +176,9 @@ impl Walker<'_> {
         Ok(match op {
             IntOp::Add | IntOp::Mul | IntOp::PointerToInt => true,
             IntOp::Extend { .. } => first.ty.bits() >= Some(32),
+            IntOp::Truncate => {
+                matches!(&first.kind, ExprKind::Apply(IntOp::Extend { .. }, narrow) if narrow[0].ty.bits() <= expr.ty.bits())
+            }
             IntOp::Min { .. } | IntOp::Max { .. } => {
                 let node = self.invariant_expr(expr)?;
                 let ExprKind::Apply(_, operands) = &expr.kind else { unreachable!() };

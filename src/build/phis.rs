@@ -3,7 +3,7 @@
 use super::integers::Integer;
 use super::walker::{Demand, Walker};
 use crate::int::{Atom, Cond, Poly};
-use crate::ir::{Expr, ExprKind, IntOp, Kind, SiteId, Type, ValueId};
+use crate::ir::{Expr, ExprKind, IntOp, Kind, Op, SiteId, Type, ValueId};
 use crate::model::Reason;
 use crate::refusal::{Cause, Result};
 use std::rc::Rc;
@@ -26,7 +26,10 @@ impl Walker<'_> {
         }
         match self.graph.headed_by(own) {
             Some(_) if self.apparent_step(id, own).is_some() => self.steady_phi(id, own),
-            Some(_) => self.swapped_pointer(id, own),
+            Some(_) if self.function.values[id].ty == Type::Pointer => {
+                self.swapped_pointer(id, own)
+            }
+            Some(_) => self.alternating(id, own),
             None => self.joined(id, own),
         }
     }
@@ -142,6 +145,36 @@ impl Walker<'_> {
         Ok(())
     }
 
+    /// A number that goes to and fro, as the colour of a row does under `c = 3 - c` or `c ^= 1`.
+    fn alternating(&mut self, id: ValueId, header: SiteId) -> Result<Integer> {
+        let [(from, first), (back, next)] = self.graph.incoming(id)[..] else {
+            return Err(Cause::NotAffine.into());
+        };
+        let update = &self.function.values[next];
+        let (Kind::Pure { op, .. }, &[left, right], true) =
+            (&update.kind, &update.operands[..], from < header && header <= back)
+        else {
+            return Err(Cause::NotAffine.into());
+        };
+        let first = self.integer(first, from)?;
+        let second = match op {
+            Op::Sub if right == id && self.is_invariant(left) => {
+                self.integer(left, header)?.poly - &first.poly
+            }
+            Op::Xor
+                if left == id
+                    && self.function.values[right].kind == Kind::Constant(1)
+                    && first.poly.is_affine() =>
+            {
+                first.poly.clone() + 1 - first.poly.modulo(2) * 2
+            }
+            _ => return Err(Cause::NotAffine.into()),
+        };
+        let own = self.graph.headed_by(header).expect("a header");
+        let even = Cond::zero(self.iteration(own).modulo(2));
+        Ok(Integer { poly: Poly::select(even, first.poly, second), bits: first.bits, exact: false })
+    }
+
     /// One of two pointers that change places in every iteration.
     fn swapped_pointer(&mut self, id: ValueId, header: SiteId) -> Result<Integer> {
         let ends = |phi: ValueId| match self.graph.incoming(phi)[..] {
@@ -154,7 +187,7 @@ impl Walker<'_> {
         };
         let (from, first, partner) = ends(id).ok_or(Cause::NotAffine)?;
         let (_, second, back) = ends(partner).ok_or(Cause::NotAffine)?;
-        if back != id || self.function.values[id].ty != Type::Pointer {
+        if back != id {
             return Err(Cause::NotAffine.into());
         }
         let (first, second) = (self.integer(first, from)?.poly, self.integer(second, from)?.poly);

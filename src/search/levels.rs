@@ -20,6 +20,8 @@ pub const LATER: i128 = i128::MAX;
 pub const WIDE_STRIP: i128 = 384;
 /// A more intricate schedule must be this much cheaper than a plainer one.
 const PLAINER_BONUS: f64 = 0.97;
+/// The same for the first with tiles, which cut the rows that the prefetchers follow.
+const UNTILED_BONUS: f64 = 0.92;
 /// A statement with fewer instances than this share of the busiest one hardly counts.
 const NOTABLE_SHARE: f64 = 0.01;
 /// One evaluation of the cost model, per statement, in isl operations.
@@ -84,7 +86,13 @@ impl<'p> Best<'p> {
         let whole = self.prefix.around(tree.clone());
         let cycles = costs.cycles(&whole, false).typical();
         log::trace!("{cycles:.3e} {}", crate::plan::outline(costs.model, &whole));
-        if self.found.as_ref().is_none_or(|(known, _)| cycles < known * PLAINER_BONUS) {
+        let has_tiles = |tree: &Tree| {
+            tree.paths().iter().flat_map(|(_, path)| path).any(|level| level.tile > 1)
+        };
+        let bonus = |known: &Tree| {
+            if has_tiles(&tree) && !has_tiles(known) { UNTILED_BONUS } else { PLAINER_BONUS }
+        };
+        if self.found.as_ref().is_none_or(|(least, known)| cycles < least * bonus(known)) {
             self.found = Some((cycles, tree));
         }
         Ok(())

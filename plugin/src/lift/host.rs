@@ -18,6 +18,29 @@ impl Lifted<'_> {
         expr
     }
 
+    /// The one expression that a PHI is on all ways into it. Redundancy elimination leaves such PHIs
+    /// behind a branch, and scalar evolution does not look through them.
+    fn joined(&self, phi: ValueId) -> Option<Rc<Expr>> {
+        let (function, value) = (&self.function, &self.function.values[phi]);
+        let (Kind::Phi(ways), Some((block, _))) = (&value.kind, value.home) else { return None };
+        let scope = function.blocks[block].innermost;
+        let is_in_scope = |&own: &ValueId| {
+            let home =
+                function.values[own].home.and_then(|(home, _)| function.blocks[home].innermost);
+            home.is_none_or(|home| function.contains(home, block))
+        };
+        if ways.len() < 2
+            || ways.iter().any(|&from| from >= block)
+            || !value.operands.iter().all(is_in_scope)
+        {
+            return None;
+        }
+        let header = scope.map(|own| self.block(function.loops[own].header));
+        let mut arms = value.operands.iter().map(|&own| self.unit.scev(self.value(own), header));
+        let first = arms.next()??;
+        arms.all(|own| own == Some(first)).then(|| self.expr(first))?
+    }
+
     fn translate(&self, scev: Scev) -> Option<Rc<Expr>> {
         let parts = scev.parts().filter(|parts| parts.size <= LARGEST_EXPRESSION)?;
         let ty = Some(self.lift_type(parts.ty)).filter(|ty| ty.bits().is_some())?;
@@ -26,7 +49,13 @@ impl Lifted<'_> {
         let apply = |op| ExprKind::Apply(op, operands.clone());
         let kind = match (parts.kind, &operands[..]) {
             (ScevKind::Constant, _) => ExprKind::Constant(parts.subject.as_integer()?),
-            (ScevKind::Value, _) => ExprKind::Value(*self.value_ids.get(&parts.subject)?),
+            (ScevKind::Value, _) => {
+                let id = *self.value_ids.get(&parts.subject)?;
+                if let Some(joined) = self.joined(id) {
+                    return Some(joined);
+                }
+                ExprKind::Value(id)
+            }
             (ScevKind::Truncate, _) => apply(IntOp::Truncate),
             (ScevKind::ZeroExtend, _) => apply(IntOp::Extend { signed: false }),
             (ScevKind::SignExtend, _) => apply(IntOp::Extend { signed: true }),
