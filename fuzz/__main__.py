@@ -15,6 +15,7 @@ from .campaign import BATCH, check_batch, draw_batch
 from .check import build_drivers
 from .config import OPT
 from .csmith import check_csmith
+from .idioms import check_idioms
 from .pool import Check, run_batches
 from .process import Command, HarnessError
 from .program import source
@@ -26,6 +27,7 @@ from .tally import Tally
 _TARGET = Path(__file__).resolve().parent.parent / "target"
 _CAMPAIGNS: dict[str, tuple[Check, int]] = {
     "loops": (check_batch, BATCH),
+    "idioms": (check_idioms, 1),
     "csmith": (check_csmith, 1),
     "stress": (check_stress, 1),
 }
@@ -45,8 +47,8 @@ def _arguments() -> argparse.Namespace:
         nargs="?",
         default="loops",
         choices=[*_CAMPAIGNS, "show"],
-        help="loops (the default): our own programs; csmith; stress: llvm-stress; "
-        "show: print the kernels that `loops` would check",
+        help="loops (the default): our own programs; idioms: whole programs with disguised nests; "
+        "csmith; stress: llvm-stress; show: print the kernels that `loops` would check",
     )
     add("--seed", type=int, default=0, help="decides programs and configurations (default 0)")
     add("--programs", type=_positive, default=200, help="how many to check (default 200)")

@@ -4,12 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from .check import Fault, Outcome, compile_with, execute
-from .config import SOURCE, draw_config
+from .config import draw_config
 from .process import Command
-from .reproducer import comparison, heading, save
 from .settings import Settings
-from .tally import Tally, optimized_functions
+from .tally import Tally
+from .whole import check_whole
 
 # Small programs, without the constructs that keep a loop from being modelled at all.
 _FLAGS = (
@@ -25,7 +24,6 @@ _STATEMENTS = (
     "statement_arrayop_prob=62,statement_assign_prob=100,statement_block_prob=0]\n"
 )
 _HEADERS = "-I/usr/include/csmith"
-_PLAIN_SECONDS = 1
 
 
 def check_csmith(settings: Settings, numbers: range, folder: Path) -> Tally:
@@ -51,29 +49,4 @@ def _check(settings: Settings, rng: Random, folder: Path, tally: Tally) -> None:
     if not generated.ok:
         tally.verdicts["skipped"] += 1
         return
-    (folder / SOURCE).write_text(generated.stdout)
-    config.oracle("expected").must_run(folder)
-    expected = Command(["./expected"]).run(folder, _PLAIN_SECONDS)
-    if not expected.ok:
-        tally.verdicts["skipped"] += 1
-        return
-
-    def attempt(plugin: Path | None) -> Outcome:
-        outcome = compile_with(config.build(plugin, "actual"), folder, settings.compile_seconds)
-        execute(outcome, config.start("actual"), folder)
-        if not outcome.fault and outcome.output != expected.stdout:
-            outcome.fault = Fault.MISMATCH
-        return outcome
-
-    outcome = attempt(settings.plugin)
-    if not outcome.fault:
-        tally.verdicts["passed"] += 1
-        tally.count_remarks(outcome.diagnostics)
-        tally.count_run(forced=True, ran=bool(optimized_functions(outcome.trace)))
-    elif settings.plugin and outcome.same_fault(attempt(None)):
-        tally.skip(f"csmith {seed}: without the plugin too: {outcome}")
-    else:
-        path = settings.out / f"csmith_{seed}.c"
-        comment = heading(outcome, comparison(config, settings.plugin), SOURCE, path, "//")
-        save(path, comment + generated.stdout)
-        tally.fail(f"{path}: {outcome}")
+    check_whole(settings, f"csmith_{seed}", generated.stdout, config, folder, tally)

@@ -1,6 +1,6 @@
 // A nest that is called again and again puts a rival on trial. The calls take many times the rounds
 // that earn a trial, on any machine; which version then wins is not checked.
-// RUN: %same_output %s --options 'profile;only=kernel' | FileCheck %s
+// RUN: %same_output %s --options 'profile;only=kernel;choose=measure' | FileCheck %s
 // RUN: %same_output %s --options 'profile;only=kernel;choose=model' | FileCheck %s --check-prefix=MODEL
 // CHECK: kernel: optimized
 // CHECK: by the clock, {{[1-9][0-9]*}} on trial

@@ -1,6 +1,6 @@
 // The estimate is inexact arithmetic, but a nest of integers raises no flag, clears none, and keeps
 // the rounding mode and the traps. Each call has sizes of a new class, and so a new estimate.
-// RUN: %same_output %s --options 'profile;only=kernel' | FileCheck %s
+// RUN: %same_output %s --options 'profile;only=kernel;choose=measure' | FileCheck %s
 // CHECK-COUNT-3: kernel: optimized
 // CHECK: 3 by the estimate
 #define _GNU_SOURCE

@@ -1,5 +1,5 @@
 // The estimates and the clock call nothing: a program without the C library runs them.
-// RUN: %same_output %s --options max-bytes=0 -ffreestanding -nostdlib -static | FileCheck %s
+// RUN: %same_output %s --options 'max-bytes=0;choose=measure' -ffreestanding -nostdlib -static | FileCheck %s
 // RUN: llvm-objdump -d %t.ours | grep rdtsc
 // RUN: %clang -O3 -ffreestanding -c %s -o %t.o && llvm-nm --undefined-only %t.o | not grep .
 // CHECK: kernel: optimized

@@ -1,6 +1,6 @@
 // A nest may be entered while a call of it is under way: from a signal handler, which here interrupts
 // the loops themselves, and by recursion. A forked child goes on with its parent's table.
-// RUN: timeout 120 %same_output %s --options 'only=kernel;max-bytes=0' | FileCheck %s
+// RUN: timeout 120 %same_output %s --options 'only=kernel;max-bytes=0;choose=measure' | FileCheck %s
 // CHECK: kernel: optimized
 #include "case.h"
 #include <signal.h>

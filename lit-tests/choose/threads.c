@@ -1,5 +1,5 @@
 // Threads share a nest's table without a data race, while they fill it, evict from it and time calls.
-// RUN: %same_output %s --options only=kernel -fsanitize=thread -pthread | FileCheck %s
+// RUN: %same_output %s --options 'only=kernel;choose=measure' -fsanitize=thread -pthread | FileCheck %s
 // CHECK: kernel: optimized
 #include "case.h"
 #include "Inputs/product.h"

@@ -1,6 +1,7 @@
 // Interleaved accesses of one iteration depend on each other, and the vectorizer keeps their order.
-// RUN: %same_output %s -march=native | FileCheck %s
-// RUN: %same_output %s -O2 | FileCheck %s
+// RUN: %same_output %s --options force -march=native | FileCheck %s
+// RUN: %same_output %s --options force -O2 | FileCheck %s
+// RUN: %same_output %s -march=native
 // CHECK: kernel: optimized
 #include <stdio.h>
 #include <stdlib.h>

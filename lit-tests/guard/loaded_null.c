@@ -2,9 +2,8 @@
 // RUN: %model | FileCheck %s --check-prefix=MODEL
 // RUN: %forced | %check_trace
 // RUN: %forced --ssa | %check_trace
-// MODEL: assumed: 0 >= from, so that sizes and pointers can be loaded ahead
-// MODEL: assumed: n >= 1, so that sizes and pointers can be loaded ahead
-// CHECK: kernel: optimized
+// MODEL: assumed: n >= from + 1, so that sizes and pointers can be loaded ahead
+// CHECK-COUNT-2: kernel: optimized
 // CHECK: kernel: original
 #include "case.h"
 
@@ -19,6 +18,6 @@ KERNEL void kernel(long n, long from, const long *m, double *A) {
 
 int main(void) {
   double *A = doubles(41);
-  kernel(23, 0, &(long){41}, A), kernel(23, 23, NULL, A);
+  kernel(23, 0, &(long){41}, A), kernel(23, 9, &(long){41}, A), kernel(23, 23, NULL, A);
   show(A, 41);
 }

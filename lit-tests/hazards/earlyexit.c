@@ -3,7 +3,7 @@
 // RUN: %same_output %s
 // RUN: %same_output %s --options 'force;only=kernel_break+kernel_return' | FileCheck %s
 // RUN: %same_output %s --options 'force;only=kernel_break+kernel_return' --ssa | FileCheck %s
-// RUN: %same_output %s --options 'force;only=kernel_break+kernel_return;expand=maximal' | FileCheck %s
+// RUN: %same_output %s --options 'force;only=kernel_break+kernel_return;expand=maximal;budget=10000000' | FileCheck %s
 // CHECK: kernel{{.*}}: optimized
 #include <stdint.h>
 #include <stdio.h>

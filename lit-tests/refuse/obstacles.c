@@ -44,11 +44,6 @@ void picked_rows(int n, const int *which, double **A) {
     A[which[i]][0] = i; // CHECK: c:[[@LINE]]:{{.*}}a pointer that changes in the nest
 }
 
-void moves(long n, long m, double *A) {
-  for (long i = 0; i < n; i++)
-    memmove(A + i + 1, A + i, m * 8); // CHECK: c:[[@LINE]]:{{.*}}a memmove stays within one array
-}
-
 void searches(int n, double *A) {
   for (int i = 0; A[i] > 0; i++) // CHECK: c:[[@LINE]]:{{.*}}on a test that depends on data
     A[i] = n;

@@ -16,7 +16,7 @@ KERNEL void kernel(int h, int w, const double *in, double *out) {
 }
 
 int main(void) {
-  double *out = doubles(101 * 67);
-  kernel(opaque(101), opaque(67), doubles(101 * 67), out);
-  show(out, 101 * 67);
+  double *out = doubles(1501 * 2267);
+  kernel(opaque(1501), opaque(2267), doubles(1501 * 2267), out);
+  show(out, 1501 * 2267);
 }

@@ -17,7 +17,7 @@ KERNEL void kernel(int n, int m, const double *A, const double *x, double *y) {
 }
 
 int main(void) {
-  double *y = doubles(101);
-  kernel(opaque(101), opaque(67), doubles(101 * 67), doubles(67), y);
-  show(y, 101);
+  double *y = doubles(1501);
+  kernel(opaque(1501), opaque(2267), doubles(1501 * 2267), doubles(2267), y);
+  show(y, 1501);
 }

@@ -17,8 +17,8 @@ KERNEL T kernel(int n, int m, const T *A) {
 }
 
 int main(void) {
-  static T A[101 * 67];
-  for (int i = 0; i < 101 * 67; i++)
+  static T A[1501 * 2267];
+  for (int i = 0; i < 1501 * 2267; i++)
     A[i] = (T)(i * 2654435761u) / 7;
-  printf("%a\n", (double)kernel(opaque(101), opaque(67), A));
+  printf("%a\n", (double)kernel(opaque(1501), opaque(2267), A));
 }

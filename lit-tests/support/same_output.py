@@ -3,7 +3,8 @@
     same_output.py SCRATCH SOURCE [--options LIST] [--ssa] [--arg ARG] [COMPILER FLAG...]
 
 Prints the remarks and then the optimized program's trace, for FileCheck. `--options` is what
-ORTHANT_OPTIONS takes. With `--ssa`, the plugin sees IR that only mem2reg has run on.
+ORTHANT_OPTIONS takes; the clock is off unless it has `choose=measure`, so that a trace does not
+depend on timing. With `--ssa`, the plugin sees IR that only mem2reg has run on.
 """
 
 import argparse
@@ -37,7 +38,7 @@ def main() -> None:
     parser.add_argument("--ssa", action="store_true")
     parser.add_argument("--arg", action="append", default=[])
     args, flags = parser.parse_known_args()
-    plugin, options = os.environ["ORTHANT_PLUGIN"], f"trace;{args.options}"
+    plugin, options = os.environ["ORTHANT_PLUGIN"], f"trace;choose=model;{args.options}"
     plain, ours, ir = (f"{args.scratch}.{end}" for end in ["plain", "ours", "ll"])
     compiler = [*COMPILERS[args.source.suffix], "-O3", "-g", f"-I{Path(__file__).parent}", *flags]
 

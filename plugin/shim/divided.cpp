@@ -181,11 +181,13 @@ struct Splitter : Recovery {
     Builder.SetInsertPoint(Plan);
     bool IsAligned = Rows.Dividend->getStart()->isZero();
     Value *One = Builder.getInt64(1), *End = Builder.CreateAdd(Last, One);
+    // Scalar evolution would not compute a bare quotient again, and the rows may be split in turn.
+    auto RowOf = [&](Value *Place) {
+      return Builder.CreateFreeze(Builder.CreateUDiv(Place, Size));
+    };
     Value *FirstRow =
-        IsAligned
-            ? Origin
-            : Builder.CreateUDiv(Builder.CreateSub(Builder.CreateAdd(Origin, Size), One), Size);
-    Value *EndRow = Builder.CreateUDiv(End, Size);
+        IsAligned ? Origin : RowOf(Builder.CreateSub(Builder.CreateAdd(Origin, Size), One));
+    Value *EndRow = RowOf(End);
     Builder.CreateCondBr(Builder.CreateICmpSLT(FirstRow, EndRow), Begin, Old);
     // The iterations before the start of a row.
     auto Before = [&](Value *Row) {

@@ -161,6 +161,9 @@ impl Walker<'_> {
             Op::Sub if right == id && self.is_invariant(left) => {
                 self.integer(left, header)?.poly - &first.poly
             }
+            Op::Xor if left == id && self.function.values[right].kind == Kind::Constant(-1) => {
+                -first.poly.clone() - 1
+            }
             Op::Xor
                 if left == id
                     && self.function.values[right].kind == Kind::Constant(1)
