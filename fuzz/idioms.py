@@ -76,8 +76,10 @@ def picked(rng: Random) -> str:
             f"T v = {source}[W[at] > 0 ? at - {step} : at + {step}];",
             f"T v = {source}[at + {step} - (W[at] > 0) * 2 * {step}];",
             f"T v = (W[at] > 0 ? {source} - {step} : A + {step})[at];",
-            f"I u, d; if (W[at] > 0) u = at - {step}, d = at; else u = at + {step}, d = u;"
-            f" T v = {source}[u] - A[d];",
+            (
+                f"I u, d; if (W[at] > 0) u = at - {step}, d = at; else u = at + {step}, d = u;"
+                f" T v = {source}[u] - A[d];"
+            ),
         )
     )
     write = rng.choice(
@@ -309,6 +311,10 @@ _IDIOMS: tuple[Callable[[Random], str], ...] = (
     *(divided, collapsed, picked, tables, complex_product, checked_rows),
     *(pushed, inclusive, red_black, moved, unrolled, divided, picked),
 )
+_FLAGS: dict[Callable[[Random], str], tuple[str, ...]] = {
+    collapsed: ("-fopenmp",),
+    picked: ("-march=native",),
+}
 
 
 def check_idioms(settings: Settings, numbers: range, folder: Path) -> Tally:
@@ -320,7 +326,7 @@ def check_idioms(settings: Settings, numbers: range, folder: Path) -> Tally:
             # Most of these idioms take their usual form only in the usual pipeline.
             options = config.options if rng.random() < 0.5 else ("trace",)
             config = replace(config, options=options, mem2reg=False, level="-O3")
-        flags = {collapsed: ("-fopenmp",), picked: ("-march=native",)}.get(idiom, ())
+        flags = _FLAGS.get(idiom, ())
         options = (*config.options, "only=kernel+kernel.omp_outlined+kernel.omp_outlined_debug__")
         config = replace(config, options=options, flags=(*config.flags, *flags))
         counters = ("int", "int", "long", "unsigned") if idiom is divided else ("int", "long")

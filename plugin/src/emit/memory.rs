@@ -15,6 +15,9 @@ pub type Scopes = BTreeMap<u32, [Metadata; 2]>;
 /// The alias class of the tables of row pointers.
 const TABLES: u32 = u32::MAX - 1;
 
+/// Each alias query of the host goes through all scopes. Further classes share these.
+const MOST_SCOPES: usize = 24;
+
 impl Emitter<'_> {
     /// Declares the alias scopes and starts the life of the stack areas that threads share.
     pub fn open_memory(&mut self) {
@@ -33,18 +36,18 @@ impl Emitter<'_> {
         });
         let builder = &self.builder;
         let domain = builder.distinct(&[], true);
-        let scopes: Vec<_> = classes.iter().map(|_| builder.distinct(&[domain], true)).collect();
-        for (position, class) in classes.into_iter().enumerate() {
+        let scopes: Vec<_> =
+            classes.iter().take(MOST_SCOPES).map(|_| builder.distinct(&[domain], true)).collect();
+        for (position, class) in (0..scopes.len()).cycle().zip(classes) {
             let (own, others) = (
                 builder.tuple(&scopes[position..=position]),
                 [&scopes[..position], &scopes[position + 1..]].concat(),
             );
-            builder.intrinsic(
-                "llvm.experimental.noalias.scope.decl",
-                &[],
-                &[builder.as_value(own)],
-            );
             self.nest.scopes.borrow_mut().insert(class, [own, builder.tuple(&others)]);
+        }
+        for scope in scopes {
+            let own = builder.as_value(builder.tuple(&[scope]));
+            builder.intrinsic("llvm.experimental.noalias.scope.decl", &[], &[own]);
         }
         for (index, bytes) in areas {
             let area = self.stack_area(bytes);
