@@ -217,6 +217,27 @@ impl Walker<'_> {
         }
     }
 
+    /// A rotated loop whose first test stands in front of the region seems to run once whatever its
+    /// bound. That is a second piece of every domain inside. This gives the iterations without that
+    /// piece, and where the loop would be entered for it, if only the parameters decide that.
+    fn with_first_test(&self, own: LoopId, started: &Set, run: &Set) -> Result<Option<(Set, Set)>> {
+        if run.n_basic_set()? != 2 {
+            return Ok(None);
+        }
+        let depth = run.dim(Dim::Out)?;
+        let is_later = Cond::less(&self.control.starts[&own], Poly::iter(depth - 1)).to_isl(depth);
+        let later = run.intersect(&is_later).coalesce();
+        let tested = later.gist(&started.intersect(&is_later)).intersect(started).coalesce();
+        let untested = run.subtract(&tested).outer(depth - 1)?.coalesce();
+        let is_plain = later.n_basic_set()? == 1
+            && tested.is_subset(run)?
+            && started
+                .outer(depth - 1)?
+                .intersect_params(&untested.params())
+                .is_subset(&untested)?;
+        Ok(is_plain.then_some((tested, untested)))
+    }
+
     /// Cuts the loop off after the first iteration that leaves it.
     fn finish(&mut self, own: LoopId) -> Result<()> {
         let header = self.graph.header(own).expect("a loop of the region");
@@ -257,13 +278,17 @@ impl Walker<'_> {
             depth - 1,
         );
         let ending = stops.outer(depth - 1)?.coalesce();
-        let run = started
+        let mut run = started
             .intersect(&ending.add_dims(Dim::Out, 1))
             .subtract(&stops.apply(&onward))
             .coalesce();
         let endless = started.outer(depth - 1)?.subtract(&ending);
         if !endless.is_empty()? {
             self.demand(header, Demand::Avoids(endless), Reason::LoopsEnd);
+        }
+        if let Some((tested, untested)) = self.with_first_test(own, &started, &run)? {
+            self.demand(header, Demand::Avoids(untested), Reason::LoopsEnd);
+            run = tested;
         }
         let sites = &self.graph.sites;
         for site in inside.into_iter().filter(|&site| sites[site].leader == site) {

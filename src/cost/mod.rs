@@ -83,10 +83,9 @@ impl<'a> Estimator<'a> {
             total += Real::from(room).if_less(size, || fresh * PROHIBITIVE_FACTOR, || fresh);
             sizes.insert(array, size);
         }
-        let vectorizable = !(as_written && self.model.defeats_vectorizer);
         total += placed
             .iter()
-            .map(|each| each.profile.instances * self.arithmetic(each, &placed, vectorizable))
+            .map(|each| each.profile.instances * self.arithmetic(each, &placed, as_written))
             .sum::<Real>();
         total
             + self.setup(&placed, as_written)
@@ -135,7 +134,7 @@ impl<'a> Estimator<'a> {
     }
 
     /// The cycles of one instance.
-    fn arithmetic(&self, placed: &Placed, all: &[Placed], vectorizable: bool) -> Real {
+    fn arithmetic(&self, placed: &Placed, all: &[Placed], as_written: bool) -> Real {
         let (statement, profile) = (placed.statement, placed.profile);
         if let Some((run, kernel)) = placed.kernel() {
             let axes = placed.axes(run);
@@ -171,11 +170,21 @@ impl<'a> Estimator<'a> {
                     .any(|reference| reference.writes && reference.array == array)
             })
         };
-        let (carry, is_inner) = if let Role::Inner(carry) = level.role {
-            (carry, true)
-        } else {
-            (Carry::Nothing, false)
+        // The host vectorizes sums in variables, however many a statement has.
+        let only_sums = |other: &&Placed| {
+            let mut written =
+                other.profile.references.values().filter(|reference| reference.writes);
+            other.profile.is_sums
+                && written.all(|each| each.stride(&other.directions[own]) == Stride::None)
         };
+        let (carry, is_inner) = match level.role {
+            Role::Inner(Carry::Chain) if as_written && neighbours.iter().all(only_sums) => {
+                (Carry::Reduction, true)
+            }
+            Role::Inner(carry) => (carry, true),
+            _ => (Carry::Nothing, false),
+        };
+        let vectorizable = !(as_written && self.model.defeats_vectorizer);
         let vectorizable = vectorizable
             && is_inner
             && neighbours

@@ -4,7 +4,7 @@ use super::real::Real;
 use super::sizes::Extents;
 use crate::int::{Atom, Poly};
 use crate::ir::{IntOp, Op, Type};
-use crate::model::{ArrayId, Cell, CellId, Effect, Model, Node, NodeId, Storage};
+use crate::model::{ArrayId, Cell, CellId, Effect, Model, Node, NodeId, Storage, update};
 use crate::plan::{Vector, linear};
 use crate::target::{Costs, LINE_BYTES, Work};
 use std::collections::{BTreeMap, BTreeSet};
@@ -43,6 +43,8 @@ pub struct Profile {
     pub nodes: Vec<NodeId>,
     /// The bytes of the widest element, if the host's vectorizer can handle the statement.
     pub element_bytes: Option<i128>,
+    /// Whether it is several updates that may each be done in any order.
+    pub is_sums: bool,
     /// Whether it has a fallback, which only a register tile runs in vectors.
     pub has_fallback: bool,
     /// Whether it can be written without branches.
@@ -229,6 +231,8 @@ impl Profile {
             instances: extents.iter().map(|(length, _)| *length).product(),
             references,
             element_bytes: widest.filter(|_| vectorizes),
+            is_sums: statement.effects.len() > 1
+                && statement.effects.iter().all(|effect| update(model, effect).is_some()),
             has_fallback: nodes.iter().any(|&node| model.op(node) == Some(Op::Fallback)),
             branch_free: is_branch_free(model, index),
             test: statement.test(),

@@ -8,7 +8,7 @@ mod rows;
 
 pub use accesses::{Access, Mode, Use};
 pub use node::{Cell, CellId, Node, NodeId, Nodes};
-pub use reduction::reduction;
+pub use reduction::{reduction, update};
 pub use rows::{Entries, RowLength, Rows, Span, Table};
 
 use crate::int::{Atom, Cond, Interval, Poly};

@@ -1,6 +1,6 @@
 //! Updates that may be done in any order.
 
-use super::{Model, Node, NodeId};
+use super::{Effect, Model, Node, NodeId};
 use crate::ir::{IntOp, Op};
 
 /// The associative and commutative operation that `op` belongs to, and the operands that it joins.
@@ -21,6 +21,11 @@ fn joins(op: Op) -> Option<(Op, &'static [usize])> {
 /// The operation, if the statement is `cell = cell op x` and nothing else in it reads `cell`.
 pub fn reduction(model: &Model, statement: usize) -> Option<Op> {
     let [effect] = &model.statements[statement].effects[..] else { return None };
+    update(model, effect)
+}
+
+/// The same for one effect of several.
+pub fn update(model: &Model, effect: &Effect) -> Option<Op> {
     let target = &model.nodes[effect.cell];
     let is_target = |node: NodeId| matches!(model.nodes[node], Node::Read(cell) if model.nodes[cell].is_same_as(target));
     let reads_target = |node: NodeId| model.nodes.reachable([node]).into_iter().any(is_target);
