@@ -27,8 +27,7 @@ pub fn run(unit: &Unit, mode: Mode, parameters: &str) -> Vec<Value> {
         return Vec::new();
     }
     let recovered = || {
-        let may_change = !prints && machine::obstacle(unit, &options).is_none();
-        let backup = may_change.then(|| recover::hidden_loops(unit, &options))??;
+        let backup = (!prints).then(|| recover::hidden_loops(unit, &options))??;
         let changed = optimize(unit, mode, &options, true)?;
         if !changed.is_empty() {
             backup.discard();

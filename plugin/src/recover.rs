@@ -5,7 +5,8 @@
 
 use crate::lift::Lifted;
 use crate::llvm::{Block, Unit, Value};
-use orthant_core::ir::{LoopId, LoopStatus, obstacle};
+use crate::machine;
+use orthant_core::ir::{Branch, LoopId, LoopStatus, obstacle};
 use orthant_core::limits;
 use orthant_core::options::Options;
 
@@ -50,6 +51,7 @@ fn is_open(lifted: &Lifted, header: Block) -> bool {
         && blocks()
             .filter_map(|block| block.innermost)
             .all(|each| !matches!(status(each), LoopStatus::Directed | LoopStatus::Finished))
+        && blocks().all(|block| !matches!(block.branch, Branch::Computed | Branch::Other))
         && function.height(own) < limits::DEPTH
         && values().count() <= limits::INSTRUCTIONS
         && values().all(|&value| obstacle(function, value).is_none())
@@ -65,7 +67,10 @@ pub fn hidden_loops<'a>(unit: &'a Unit, options: &Options) -> Option<Backup<'a>>
             unit.divided_loops().into_iter().map(|own| (own, Unit::split_divided as Change));
         let unrolled = unit.unrolled_loops().into_iter().map(|own| (own, Unit::reroll as Change));
         let found: Vec<_> = divided.chain(unrolled).collect();
-        if found.is_empty() || unit.function.takes_labels() {
+        if found.is_empty()
+            || unit.function.takes_labels()
+            || machine::obstacle(unit, options).is_some()
+        {
             break;
         }
         let mut lifted = Lifted::new(unit);

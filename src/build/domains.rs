@@ -221,7 +221,14 @@ impl Walker<'_> {
     /// bound. That is a second piece of every domain inside. This gives the iterations without that
     /// piece, and where the loop would be entered for it, if only the parameters decide that.
     fn with_first_test(&self, own: LoopId, started: &Set, run: &Set) -> Result<Option<(Set, Set)>> {
-        if run.n_basic_set()? != 2 {
+        let header = self.graph.header(own).expect("a loop of the region");
+        let leaves = |&to: &SiteId| !self.graph.sites[to].loops.contains(&own);
+        let mut latches =
+            self.graph.sites[header].predecessors.iter().filter(|&&from| from >= header);
+        let is_rotated =
+            latches.any(|&latch| self.graph.sites[latch].successors().iter().any(leaves));
+        let is_alone = self.graph.depth(header) == 1 && self.function.height(own) == 1;
+        if !is_rotated || is_alone || run.n_basic_set()? != 2 {
             return Ok(None);
         }
         let depth = run.dim(Dim::Out)?;
