@@ -1,8 +1,8 @@
 ; Both stores see one `freeze` of each element of X, although they end up in different loops.
 ; RUN: %opt -passes=orthant -S %s | FileCheck %s
 ; RUN: %same_output %s %S/Inputs/freeze_main.c | FileCheck %s --check-prefix=RAN
-; One is in the original loops. The new ones have one for n >= 1, and one for the single round of n < 1.
-; CHECK-COUNT-3: freeze i32
+; One is in the original loops and one in the new ones.
+; CHECK-COUNT-2: freeze i32
 ; CHECK-NOT: freeze i32
 ; RAN: kernel: optimized
 target triple = "x86_64-pc-linux-gnu"

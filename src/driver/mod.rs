@@ -143,6 +143,7 @@ impl Driver<'_> {
                 continue;
             }
             let mut own = self.options.budget;
+            let is_shared = shared.is_some();
             let left = shared.as_deref_mut().unwrap_or(&mut own);
             let alone =
                 self.obstacle.clone().map_or_else(|| Region::of_nest(self.function, nest), Err);
@@ -160,6 +161,10 @@ impl Driver<'_> {
             let count = if self.is_negligible(*left) { 1 } else { joined.nests.len() };
             for &each in &joined.nests[..count] {
                 done.insert(each);
+                if !is_shared {
+                    // Each would have had a budget of its own, had they not been joined.
+                    *left = self.options.budget;
+                }
                 self.alone(each, left, outcomes);
             }
         }

@@ -241,7 +241,7 @@ impl Search<'_> {
                 kernel.clone(),
                 Tree::sequence(main.iter().copied().map(Tree::Leaf).collect()),
             ));
-        let mut statements = Vec::new();
+        let (mut statements, mut first_cuts) = (Vec::new(), None);
         for placed in costs.place(&trial) {
             let axes = placed.axes(
                 placed
@@ -260,7 +260,22 @@ impl Search<'_> {
                     .collect::<Vec<_>>(),
                 axes.run.step.len(),
             );
+            // Where a strip around the tile cuts the rows of one statement and the lanes of
+            // another, hardly any tile is full.
+            let strips = prefix.0.iter().filter(|(_, tile)| *tile > 1);
+            let cuts: Vec<_> = strips
+                .map(|(strip, _)| {
+                    let cuts = |plane: &Hyperplane| {
+                        let factors = |of: &Hyperplane| {
+                            crate::plan::linear(&of[&placed.statement], axes.run.step.len())
+                        };
+                        factors(plane) == factors(strip)
+                    };
+                    [assignment.jam.is_some_and(cuts), assignment.lanes.is_some_and(cuts)]
+                })
+                .collect();
             if exact.is_none()
+                || *first_cuts.get_or_insert_with(|| cuts.clone()) != cuts
                 || !axes.run.moves()
                 || axes.jam.moves() != assignment.jam.is_some()
                 || axes.lanes.moves() != assignment.lanes.is_some()
