@@ -308,6 +308,7 @@ mod tests {
     use super::*;
     use proptest::prelude::*;
 
+    #[expect(clippy::eq_op, reason = "a formula may divide a term by itself")]
     fn sample(n: Real, m: Real) -> Real {
         let tile = n.min(32.0).min(48.0) * 2.0 * 4.0 - 1.0 + 1.0;
         let spills = (tile * m).if_less(4096.0, || n / m, || (n - 1.0).max(0.0) * m);

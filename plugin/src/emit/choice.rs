@@ -89,7 +89,7 @@ impl Emitter<'_> {
         let table = builder.global(word.array((slots * slot::WORDS) as u32), "orthant.classes");
         let classes: Vec<_> = inputs.iter().map(|&input| class(self.word(input))).collect();
         let key = classes.iter().fold(self.word(1), |key, (class, _)| key << CLASS_BITS | *class);
-        let index = (key * HASH_FACTOR >> (64 - SLOT_BITS)) & (slots - 1);
+        let index = ((key * HASH_FACTOR) >> (64 - SLOT_BITS)) & (slots - 1);
         let [first, second] =
             [index, index ^ 1].map(|index| self.word_in(table, index * slot::WORDS));
         let [ours, theirs] = [first, second].map(|slot| self.shared(slot, slot::HEAD));

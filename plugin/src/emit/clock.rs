@@ -160,6 +160,6 @@ impl Emitter<'_> {
         let loss = (expected.max(rate) - rate).max(rate / LEAST_LOSS_PART);
         let promises = expected.is_below(rate - rate / PROMISE_PART);
         let at_once = if rival == 0 { promises } else { promises & measured.is_not(0) };
-        at_once.select(0, loss * if rival == 0 { ORIGINAL_PRICE } else { PRICE } << trials)
+        at_once.select(0, (loss * if rival == 0 { ORIGINAL_PRICE } else { PRICE }) << trials)
     }
 }
