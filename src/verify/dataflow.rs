@@ -8,7 +8,7 @@ use crate::refusal::Result;
 use std::collections::BTreeSet;
 
 /// Values pass through this many copies at most: one for each loop that an array is private to.
-const MOST_COPIES: usize = crate::limits::DEPTH;
+pub const MOST_COPIES: usize = crate::limits::DEPTH;
 
 /// What a written value is known as.
 #[derive(Clone, Copy)]
@@ -153,6 +153,13 @@ impl<'a> Dataflow<'a> {
 
     /// From each read to the origin of its value.
     pub fn sources(&self) -> Result<UnionMap> {
+        let found = self.resolved()?;
+        ensure(found.is_some(), || "passes a value along a chain of copies".into())?;
+        Ok(found.expect("just ensured"))
+    }
+
+    /// The same, or nothing if a value passes through too many copies.
+    pub fn resolved(&self) -> Result<Option<UnionMap>> {
         let written = last_writes(&self.reads, &self.writes, &self.times);
         // By subtraction, since isl's own remainder can lose the cells between strided writes.
         let last = written
@@ -162,8 +169,7 @@ impl<'a> Dataflow<'a> {
             found = found.union(&pending.apply_range(&self.origins));
             pending = pending.apply_range(&self.copies).apply_range(&last);
         }
-        ensure(pending.is_empty()?, || "passes a value along a chain of copies".into())
-            .map(|()| found)
+        Ok(pending.is_empty()?.then_some(found))
     }
 
     /// Whether a read gets what the array held at the start.

@@ -4,12 +4,12 @@
 //! cells, and so do all others on that array, there is nothing to show. The other arrays have
 //! *changed*, and their dataflow is compared.
 
-use super::dataflow::{Dataflow, Origin};
+use super::dataflow::{Dataflow, MOST_COPIES, Origin};
 use super::ensure;
 use crate::int::Cond;
 use crate::isl::Set;
 use crate::model::{ArrayId, CellId, Effect, Mode, Model, Node, NodeId, Storage};
-use crate::refusal::Result;
+use crate::refusal::{Cause, Kind, Result};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 /// An effect with the number of its statement and its position there.
@@ -170,7 +170,26 @@ fn check_locals(program: &Model) -> Result<()> {
     Ok(())
 }
 
+/// The context is convex, so it may hold sizes that the guard turns away. At those, the model's
+/// copies around an empty loop can form a chain of any length.
 pub fn check(model: &Model, program: &Model) -> Result<()> {
+    match check_in_context(model, program) {
+        Err(refusal) if refusal.kind() == Kind::Limit => {
+            let guarded = (program.requirements.iter().map(|each| &each.condition))
+                .filter(|condition| condition.is_affine())
+                .fold(Set::everything(0), |all, condition| all.intersect(&condition.to_isl(0)))
+                .params();
+            let [model, program] = [model, program].map(|own| Model {
+                context: own.context.intersect_params(&guarded),
+                ..own.clone()
+            });
+            check_in_context(&model, &program)
+        }
+        result => result,
+    }
+}
+
+fn check_in_context(model: &Model, program: &Model) -> Result<()> {
     check_locals(program)?;
     let pairs = pairs(model, program)?;
     let changed = changed_arrays(model, program, &pairs)?;
@@ -231,7 +250,9 @@ pub fn check(model: &Model, program: &Model) -> Result<()> {
     {
         [&mut before, &mut after].into_iter().for_each(|flow| flow.read_at_end(array));
     }
-    let (before, after) = (before.sources()?, after.sources()?);
+    let too_long = || Cause::TooMany(MOST_COPIES, "copies of one value in a row");
+    let before = before.resolved()?.ok_or_else(too_long)?;
+    let after = after.sources()?;
     log::trace!("sources before: {:?}\nand after: {:?}", before.to_str().0, after.to_str().0);
     ensure(before.is_equal(&after)?, || {
         "lets a read see another write, or loses a last value".into()
