@@ -1,9 +1,9 @@
 //! Contraction and per-thread copies: two cells that share storage are never in use at once.
 
 use super::{ensure, iterations, less};
-use crate::int::{Cond, Poly};
+use crate::int::{Atom, Cond, Poly};
 use crate::isl::{Dim, Map, Set};
-use crate::model::{ArrayId, Axis, Model, Storage, Use};
+use crate::model::{ArrayId, Axis, Model, Node, Storage, Use};
 use crate::plan::{Plan, Role, Tree};
 use crate::refusal::Result;
 
@@ -26,13 +26,21 @@ pub fn check(plan: &Plan) -> Result<()> {
     Ok(())
 }
 
+/// Writes out the abbreviations, except for products of sizes, which the domains abbreviate too.
+fn as_in_domains(program: &Model, poly: &Poly) -> Poly {
+    poly.substitute(&|atom| match atom {
+        Atom::Param(index) => match &program.nodes[program.params[*index as usize].node] {
+            Node::Index(value, _) if value.is_affine() => Some(as_in_domains(program, value)),
+            _ => None,
+        },
+        _ => None,
+    })
+}
+
 fn check_extent(program: &Model, array: ArrayId, axes: &[Axis], touched: &Set) -> Result<()> {
     let within = axes.iter().enumerate().map(|(dim, axis)| match axis {
         Axis::Whole(range) | Axis::Folded { range: Some(range), .. } => {
-            let [low, high] = [&range.low, &range.high].map(|end| program.spelled_out(end));
-            // A product of sizes is a parameter of its own in the domains too.
-            let [low, high] = [(low, &range.low), (high, &range.high)]
-                .map(|(own, short)| if own.is_affine() { own } else { short.clone() });
+            let [low, high] = [&range.low, &range.high].map(|end| as_in_domains(program, end));
             Cond::all([Cond::at_most(low, Poly::iter(dim)), Cond::at_most(Poly::iter(dim), high)])
         }
         Axis::Folded { .. } => true.into(),
