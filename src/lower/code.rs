@@ -136,6 +136,8 @@ pub enum Step {
     },
     /// Asks for the line to be cached; the address need not be valid.
     Prefetch(Address),
+    /// Keeps the host from computing the steps of this branch ahead of its test.
+    NoSpeculation,
     /// Sets a variable, which may be that of a running loop.
     Assign(u32, Poly),
     /// Sets a variable from a 64-bit integer.

@@ -146,6 +146,8 @@ impl Writer<'_> {
             let mut first = instance(self, row, 0);
             first.silenced.clear();
             self.behind(self.test_of(tile), &mut first, |writer| {
+                // The source skips a whole loop here, so it never multiplies zero by infinity.
+                writer.push(Step::NoSpeculation);
                 (0..tile.chunks())
                     .try_for_each(|chunk| writer.instance(&instance(writer, row, chunk)))
             })?;

@@ -54,6 +54,7 @@ fn block(steps: &[Step], depth: usize, out: &mut Formatter) -> Result {
                 (format!("{address} = {value} where {mask}"), None)
             }
             Step::Prefetch(address) => (format!("prefetch {address}"), None),
+            Step::NoSpeculation => ("no speculation".into(), None),
             Step::Assign(var, value) => (format!("c{var} = {value}"), None),
             Step::Take(var, temp) => (format!("c{var} = {temp}"), None),
             Step::For { var, first, last, step, kind, body } => {

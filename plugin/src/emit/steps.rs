@@ -206,6 +206,7 @@ impl<'a> Emitter<'a> {
                 self.store(address, self.temps[value], mask.map(|mask| self.temps[&mask]))
             }
             Step::Prefetch(address) => self.prefetch(address),
+            Step::NoSpeculation => _ = self.builder.intrinsic("llvm.sideeffect", &[], &[]),
             Step::Assign(var, value) => self.assign(*var, value),
             Step::Take(var, temp) => self.set(*var, self.temps[temp]),
             Step::For {
