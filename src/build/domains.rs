@@ -263,7 +263,7 @@ impl Walker<'_> {
                 _ => cause,
             })?;
         }
-        let mut stops = Set::nothing(depth);
+        let (mut stops, mut own_tests) = (Set::nothing(depth), Vec::new());
         for &from in &inside {
             for to in
                 self.graph.sites[from].successors().into_iter().filter(|to| !inside.contains(to))
@@ -271,7 +271,11 @@ impl Walker<'_> {
                 if self.predicate(from) != self.predicate(header) {
                     return Err(self.blame(Cause::LeftOnData.into(), from));
                 }
-                stops = stops.union(&self.edge_domain(from, to).outer(depth)?);
+                let stop = self.edge_domain(from, to).outer(depth)?;
+                stops = stops.union(&stop);
+                if from == header || self.graph.sites[from].successors().contains(&header) {
+                    own_tests.push(stop);
+                }
             }
         }
         let (stops, started) = (stops.coalesce(), self.domain(header).clone());
@@ -296,6 +300,20 @@ impl Walker<'_> {
         if let Some((tested, untested)) = self.with_first_test(own, &started, &run)? {
             self.demand(header, Demand::Avoids(untested), Reason::LoopsEnd);
             run = tested;
+        }
+        // A loop that starts past its `!=` bound runs on to another exit. With that case in the
+        // domain, the new loop would always count that far.
+        for test in own_tests {
+            if run.n_basic_set()? < 2 {
+                break;
+            }
+            let met = test.params().coalesce();
+            let usual = run.intersect_params(&met).coalesce();
+            if usual.n_basic_set()? < run.n_basic_set()? && !run.is_subset(&usual)? {
+                let missed = run.subtract(&usual).outer(depth - 1)?.coalesce();
+                self.demand(header, Demand::Avoids(missed), Reason::LoopsEnd);
+                run = usual;
+            }
         }
         let sites = &self.graph.sites;
         for site in inside.into_iter().filter(|&site| sites[site].leader == site) {

@@ -49,6 +49,9 @@ impl Walker<'_> {
         }
         let (pointer, ty) = (self.function.values[load].operands[0], self.function.values[load].ty);
         let base = self.base_of(load).ok_or(Cause::NotAffine)?;
+        if !self.is_reached(site) && !self.host.safe_to_load(load) {
+            return Err(Cause::NotAffine.into());
+        }
         let writes = self.writes_in_region();
         if !self.must_be_affine && writes.iter().any(|&write| self.base_of(write) == Some(base)) {
             return Err(Cause::NotAffine.into());
