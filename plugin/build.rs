@@ -30,6 +30,7 @@ fn main() {
             "pass",
             "analyses",
             "branchless",
+            "callees",
             "divided",
             "draft",
             "instructions",

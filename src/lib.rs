@@ -46,6 +46,7 @@ pub mod driver;
 pub mod int;
 pub mod ir;
 pub mod isl;
+pub mod lanes;
 pub mod limits;
 pub mod lower;
 pub mod model;

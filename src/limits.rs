@@ -3,6 +3,9 @@
 pub const DEPTH: usize = 8;
 pub const BLOCKS: usize = 256;
 pub const INSTRUCTIONS: usize = 5000;
+/// The same two for a loop that runs in lanes, with its callees.
+pub const LANE_BLOCKS: usize = 512;
+pub const LANE_INSTRUCTIONS: usize = 20_000;
 pub const STATEMENTS: usize = 96;
 /// Parameters that occur in loop bounds, conditions and subscripts.
 pub const PARAMETERS: usize = 24;

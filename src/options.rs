@@ -26,6 +26,8 @@ pub struct Options {
     pub self_check: bool,
     pub parallel: bool,
     pub marked_only: bool,
+    /// Each loop runs in lanes if it can. This is for tests, and no option.
+    pub lanes_first: bool,
     pub expand: Expand,
     pub choose: Choose,
     pub max_bytes: u64,
@@ -49,6 +51,7 @@ impl Default for Options {
             self_check: false,
             parallel: false,
             marked_only: false,
+            lanes_first: false,
             expand: Expand::Auto,
             choose: Choose::Measure,
             max_bytes: 256 << 20,

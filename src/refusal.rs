@@ -85,6 +85,7 @@ causes! {
         MayOverlapRow(name: String) => "a subscript of '{name}' depends on data, and it may overlap a row; index one flat array instead of row pointers",
         MayBeErrno(array: String) => "a math call may set errno, which '{array}' may point to; compile with -fno-math-errno",
         NeverHolds(assumption: String) => "the new loops could never run: they require that {assumption}",
+        NotInLanes => "the iterations depend on each other too closely to run in lanes",
         SubscriptOnData(name: String) => "a subscript of '{name}' depends on data",
         WrittenThroughRows(name: String) => "'{name}' is written through row pointers",
     }

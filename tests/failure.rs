@@ -15,6 +15,12 @@ impl Host for Faulty {
     fn evolution(&self, _: ValueId, _: Option<LoopId>) -> Option<Rc<Expr>> {
         None
     }
+    fn repeats(&self, _: LoopId, _: BlockId, _: bool) -> Option<Rc<Expr>> {
+        None
+    }
+    fn is_offset(&self, _: ValueId) -> bool {
+        false
+    }
     fn offset_range(&self, _: ValueId) -> (i128, i128) {
         (0, 0)
     }

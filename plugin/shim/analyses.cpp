@@ -129,6 +129,14 @@ const SCEV *orthant_scev(OrthantUnit *Unit, Value *Subject, BasicBlock *ScopeHea
   return Evolution.getSCEVAtScope(Subject, loopOf(Unit, ScopeHeader));
 }
 
+// How often the loop repeats before this block ends it, or else a bound on that.
+const SCEV *orthant_exit_count(OrthantUnit *Unit, BasicBlock *Header, BasicBlock *Exiting,
+                               bool Exactly) {
+  return Unit->get<ScalarEvolutionAnalysis>().getExitCount(
+      loopOf(Unit, Header), Exiting,
+      Exactly ? ScalarEvolution::Exact : ScalarEvolution::SymbolicMaximum);
+}
+
 void orthant_scev_describe(const SCEV *Expression, OrthantScev *Out) {
   *Out = {kindOf(Expression), false, Expression->getExpressionSize(), nullptr, nullptr, nullptr, 0};
   if (Out->Kind == OrthantScevKind::Other)

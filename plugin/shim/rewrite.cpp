@@ -57,6 +57,13 @@ void orthant_masked_store(IRBuilder<> *Builder, Value *Stored, Value *Pointer, u
   Builder->CreateMaskedStore(Stored, Pointer, Align(Alignment), Mask);
 }
 
+// The other lanes are zero.
+Value *orthant_masked_load(IRBuilder<> *Builder, Type *Loaded, Value *Pointer, unsigned Alignment,
+                           Value *Mask) {
+  return Builder->CreateMaskedLoad(Loaded, Pointer, Align(Alignment), Mask,
+                                   Constant::getNullValue(Loaded));
+}
+
 // The names of the function's attributes.
 void orthant_attributes(Function *F, OrthantSink<OrthantText> Names) {
   for (Attribute Each : F->getAttributes().getFnAttrs())

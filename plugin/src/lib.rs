@@ -1,6 +1,7 @@
 //! Orthant as an LLVM pass plugin: lifts functions for the core, and emits what it plans.
 #![deny(unsafe_code)]
 
+mod callees;
 mod emit;
 mod library;
 mod lift;

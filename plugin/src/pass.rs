@@ -1,8 +1,8 @@
 //! One run of the pass on one function.
 
 use crate::lift::Lifted;
-use crate::llvm::{Mode, Unit, Value};
-use crate::{emit, machine, output, recover, selection, settings};
+use crate::llvm::{Block, Mode, Opcode, Unit, Value};
+use crate::{callees, emit, machine, output, recover, selection, settings};
 use orthant_core::driver::{Driver, Outcome};
 use orthant_core::ir::{Function, LoopStatus};
 use orthant_core::options::Options;
@@ -35,14 +35,27 @@ pub fn run(unit: &Unit, mode: Mode, parameters: &str) -> Vec<Value> {
         Some(changed)
     };
     let as_written = || {
-        let has_candidates = depth > 1 || options.force || prints;
-        has_candidates.then(|| optimize(unit, mode, &options, false))?
+        let backup = (!prints).then(|| callees::inline(unit, &options)).flatten();
+        let has_candidates =
+            depth > 1 || options.force || prints || backup.is_some() || divides(function);
+        let changed = has_candidates.then(|| optimize(unit, mode, &options, false))??;
+        backup.filter(|_| !changed.is_empty()).into_iter().for_each(recover::Backup::discard);
+        Some(changed)
     };
     // A panic in a region or in emission becomes a remark; this is for those outside both.
     catch_unwind(AssertUnwindSafe(|| recovered().or_else(as_written)))
         .ok()
         .flatten()
         .unwrap_or_default()
+}
+
+/// Whether a loop that stands alone may have a part that is dear enough to split off into lanes.
+fn divides(function: Value) -> bool {
+    let is_root = |own: Value| own.callee().is_some_and(|callee| callee.name().contains("sqrt"));
+    function.blocks().into_iter().flat_map(Block::instructions).any(|own| match own.opcode() {
+        Some(Opcode::LLVMCall) => is_root(own),
+        other => other == Some(Opcode::LLVMFDiv),
+    })
 }
 
 /// Whether the outcome gives a recovered loop new code, or is a fault to report.

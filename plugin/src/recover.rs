@@ -20,7 +20,10 @@ pub struct Backup<'a> {
     is_needed: bool,
 }
 
-impl Backup<'_> {
+impl<'a> Backup<'a> {
+    pub fn new(unit: &'a Unit) -> Self {
+        Self { unit, copy: unit.function.draft(), is_needed: true }
+    }
     pub fn discard(mut self) {
         self.is_needed = false;
     }
@@ -39,10 +42,7 @@ impl Drop for Backup<'_> {
 /// Whether nothing that is known in advance keeps the loop from being modelled.
 fn is_open(lifted: &Lifted, header: Block) -> bool {
     let function = &lifted.function;
-    let mut loops = (0..function.loops.len()).map(LoopId::new);
-    let Some(own) = loops.find(|&own| lifted.block(function.loops[own].header) == header) else {
-        return false;
-    };
+    let Some(own) = lifted.loop_at(header) else { return false };
     let blocks = || function.loops[own].blocks.iter().map(|&block| &function.blocks[block]);
     let status = |each: LoopId| function.loops[each].status;
     let values = || blocks().flat_map(|block| &block.values);
@@ -79,7 +79,7 @@ pub fn hidden_loops<'a>(unit: &'a Unit, options: &Options) -> Option<Backup<'a>>
         else {
             break;
         };
-        backup.get_or_insert_with(|| Backup { unit, copy: unit.function.draft(), is_needed: true });
+        backup.get_or_insert_with(|| Backup::new(unit));
         change(unit, header);
     }
     backup

@@ -22,6 +22,7 @@ pub fn options(parameters: &str) -> Result<Options, String> {
     if std::env::var_os("ORTHANT_ROTATE_VERSIONS").is_some() {
         options.choose = Choose::Rotate;
     }
+    options.lanes_first = std::env::var_os("ORTHANT_LANES_FIRST").is_some();
     Ok(options)
 }
 

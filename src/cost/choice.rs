@@ -10,6 +10,12 @@ pub const HIGHEST_RATE: i128 = (1 << 31) - 1;
 /// A sample of a test on data gives a number from 1, where none passes, to this.
 pub const DENSITY_LEVELS: i128 = 5;
 
+/// A smaller estimated gain may be a loss, and is left to the clock to find. Where versions may
+/// differ in their bits, no clock can correct the estimate.
+pub fn trusted_gain(has_loose_results: bool) -> f64 {
+    if has_loose_results { 1.8 } else { 1.4 }
+}
+
 pub struct Choice {
     /// The formula's first inputs.
     pub lengths: Vec<Poly>,

@@ -8,10 +8,10 @@ mod real;
 mod sizes;
 mod traffic;
 
-pub use choice::{Choice, DENSITY_LEVELS, HIGHEST_RATE, RATE_WORK, Routine};
+pub use choice::{Choice, DENSITY_LEVELS, HIGHEST_RATE, RATE_WORK, Routine, trusted_gain};
 pub use compute::{Axes, Variation};
 pub use placed::Placed;
-pub use profile::{Profile, Reference, Stride, is_speculatable, profiles};
+pub use profile::{Profile, Reference, Stride, is_speculatable, profiles, work_of};
 pub use real::{Formula, Operator, Real, Term, record};
 pub use sizes::{Extents, Scenario, Sizes, is_too_short, width};
 

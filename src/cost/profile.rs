@@ -179,16 +179,22 @@ fn is_gated(model: &Model, statement: usize) -> bool {
     only.as_bool() == Some(true) && model.nodes_of(&[statement]).into_iter().all(is_plain)
 }
 
+pub fn work_of(costs: &Costs, op: Op) -> Work {
+    match op {
+        Op::FloatAdd { .. } | Op::FloatSub { .. } => costs.float_add,
+        Op::FloatMulAdd { .. } | Op::FloatArithmetic => costs.float_multiply,
+        Op::FloatDivide => costs.float_divide,
+        Op::Int(IntOp::Divide { .. } | IntOp::Remainder { .. }) => costs.integer_divide,
+        Op::Call { .. } => costs.call,
+        Op::Int(IntOp::Mul) => costs.integer_multiply,
+        Op::Negate | Op::Fallback => Work::default(),
+        _ => costs.simple,
+    }
+}
+
 pub fn work(model: &Model, costs: &Costs, node: NodeId) -> Work {
     match model.op(node) {
-        Some(Op::FloatAdd { .. } | Op::FloatSub { .. }) => costs.float_add,
-        Some(Op::FloatMulAdd { .. } | Op::FloatArithmetic) => costs.float_multiply,
-        Some(Op::FloatDivide) => costs.float_divide,
-        Some(Op::Int(IntOp::Divide { .. } | IntOp::Remainder { .. })) => costs.integer_divide,
-        Some(Op::Call { .. }) => costs.call,
-        Some(Op::Int(IntOp::Mul)) => costs.integer_multiply,
-        Some(Op::Negate | Op::Fallback) => Work::default(),
-        Some(_) => costs.simple,
+        Some(op) => work_of(costs, op),
         None if matches!(model.nodes[node], Node::Gate(..) | Node::Test(_) | Node::Index(..)) => {
             costs.choice
         }

@@ -2,6 +2,7 @@
 //!
 //! Nothing here changes the host's IR: the result is a list of finished and verified replacements.
 
+mod lanes;
 mod pipeline;
 
 pub use pipeline::{Planned, plan, rewrite};
@@ -18,8 +19,19 @@ use std::collections::BTreeSet;
 /// A refusal that took less than this part of the budget does not count against the nests inside.
 const NEGLIGIBLE_PART: u64 = 16;
 
+/// An inlined copy of more instructions is left to the lanes.
+const MODELLED_COPY: usize = 300;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    Polyhedral,
+    Lanes,
+    Wavefront,
+}
+
 /// What takes the place of a region.
 pub struct Replacement {
+    pub form: Form,
     pub region: Region,
     pub code: Code,
     pub summary: Summary,
@@ -75,8 +87,23 @@ impl Driver<'_> {
             None,
             &mut outcomes,
         );
+        if !self.prints {
+            self.prefer_lanes(&mut outcomes);
+        }
         self.supply_later_regions(&mut outcomes);
         outcomes
+    }
+
+    /// Whether an inlined copy gets new code as a whole.
+    pub fn gains(&self, copy: LoopId) -> bool {
+        let modelled = || {
+            let region =
+                Region::of_nest(self.function, copy).ok().filter(|_| self.is_candidate(copy));
+            region.is_some_and(|own| self.attempt(own, &mut { self.options.budget }).result.is_ok())
+        };
+        (self.suits_lanes(copy)
+            && self.in_lanes(copy, &BTreeSet::new(), &Default::default()).result.is_ok())
+            || modelled()
     }
 
     /// Scalar evolution sees through instructions, so new code may use a value of an earlier region
@@ -94,9 +121,13 @@ impl Driver<'_> {
             if wanted.iter().any(|value| {
                 plan.code.versions[0].results.iter().all(|(result, _)| result != value)
             }) {
-                *outcome = self.attempt(Region { wanted, ..plan.region.clone() }, &mut {
-                    self.options.budget
-                });
+                *outcome = match plan.form {
+                    Form::Polyhedral => self
+                        .attempt(Region { wanted, ..plan.region.clone() }, &mut {
+                            self.options.budget
+                        }),
+                    _ => self.in_lanes(outcome.nests[0], &wanted, &Default::default()),
+                };
             }
             for plan in outcome.result.iter() {
                 plan.walk(&mut |step| {
@@ -118,6 +149,7 @@ impl Driver<'_> {
         };
         let status = self.function.loops[nest].status;
         !matches!(status, LoopStatus::Finished | LoopStatus::Spare)
+            && (status != LoopStatus::Inlined || self.values_of(nest).count() <= MODELLED_COPY)
             && (self.options.force
                 || self.prints
                 || status == LoopStatus::Recovered
@@ -184,7 +216,8 @@ impl Driver<'_> {
             };
         let is_settled = outcome.result.is_ok() || outcome.is(&[Kind::NoGain]);
         outcomes.push(outcome);
-        if !is_settled {
+        // A copy is of use only as a whole.
+        if !is_settled && self.function.loops[nest].status != LoopStatus::Inlined {
             let shared = (!self.is_negligible(*left)).then_some(left);
             self.siblings(&self.function.loops[nest].children, shared, outcomes);
         }
@@ -217,6 +250,7 @@ impl Driver<'_> {
             bases.extend(theirs);
             region = longer;
         }
-        (region.nests.len() > 1).then_some(region)
+        let is_copy = self.function.loops[first.nests[0]].status == LoopStatus::Inlined;
+        (region.nests.len() > 1 && !is_copy).then_some(region)
     }
 }

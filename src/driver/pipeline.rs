@@ -1,6 +1,6 @@
 //! One region from its lifted form to its steps.
 
-use super::{Driver, Outcome, Replacement};
+use super::{Driver, Form, Outcome, Replacement};
 use crate::build::Guesses;
 use crate::deps::dependences;
 use crate::ir::Region;
@@ -182,7 +182,7 @@ impl Driver<'_> {
         let Self { host, target, options, .. } = *self;
         let plan = planned.as_ref().ok().map(|planned| (&planned.plans[0], &planned.code));
         let subject = Subject {
-            model: plan.map_or(program, |(_, code)| &code.versions[0].program),
+            model: plan.map_or(program, |(_, code)| code.versions[0].model()),
             plan,
             host,
             options,
@@ -205,6 +205,13 @@ impl Driver<'_> {
         let unchecked = self_check.as_ref().err().map(|refusal| refusal.cause.to_string());
         let summary = Summary { unchecked, ..Summary::new(&plans, &code, notes) };
         let (self_check, marked_locals) = (self_check.unwrap_or(None), model.marked_locals.clone());
-        Ok(Replacement { region: region.clone(), code, summary, self_check, marked_locals })
+        Ok(Replacement {
+            region: region.clone(),
+            code,
+            summary,
+            self_check,
+            marked_locals,
+            form: Form::Polyhedral,
+        })
     }
 }

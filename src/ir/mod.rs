@@ -116,6 +116,22 @@ pub enum Op {
     Other,
 }
 
+impl Op {
+    /// Whether it computes a real, rather than choosing one.
+    pub fn is_real_arithmetic(self) -> bool {
+        use Op::*;
+        matches!(
+            self,
+            FloatAdd { .. }
+                | FloatSub { .. }
+                | FloatMulAdd { .. }
+                | FloatArithmetic
+                | FloatDivide
+                | Call { .. }
+        )
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Arithmetic {
     Add,
@@ -218,6 +234,8 @@ pub enum LoopStatus {
     Finished,
     /// The plugin has recovered it from a divided counter or an unrolled block.
     Recovered,
+    /// A copy of the spare loop beside it, with the bodies of its callees.
+    Inlined,
     /// It runs what the recovered loops beside it leave over.
     Spare,
 }
@@ -235,6 +253,10 @@ pub struct Function {
 pub trait Host {
     /// The scalar evolution of an integer or pointer, as seen from inside `scope`.
     fn evolution(&self, value: ValueId, scope: Option<LoopId>) -> Option<Rc<Expr>>;
+    /// How often the loop repeats before `exiting` ends it; unless `exactly`, at most.
+    fn repeats(&self, of: LoopId, exiting: BlockId, exactly: bool) -> Option<Rc<Expr>>;
+    /// Whether the instruction adds an offset to a pointer.
+    fn is_offset(&self, value: ValueId) -> bool;
     /// The least and the greatest byte offset of a pointer from its base.
     fn offset_range(&self, pointer: ValueId) -> (i128, i128);
     /// Whether two pointers lead into different objects, at whatever offsets.

@@ -19,6 +19,15 @@ pub struct Region {
     pub wanted: BTreeSet<ValueId>,
 }
 
+/// The loop that an inlined copy was made of.
+pub struct Twin {
+    /// The block in front of it, which has no PHIs.
+    pub front: BlockId,
+    pub latch: BlockId,
+    /// Which of the latch's successors is the exit.
+    pub way_out: usize,
+}
+
 /// The blocks from `start` on that only pass control along, then the first that does more.
 fn passage(function: &Function, start: BlockId) -> Vec<BlockId> {
     let next = |&block: &BlockId| {
@@ -92,6 +101,32 @@ impl Region {
         function.loops[self.nests[0]].header
     }
 
+    /// If the region is an inlined copy: a branch in front of it leads to its original too.
+    pub fn twin(&self, function: &Function) -> Option<Twin> {
+        let before = |&block: &BlockId| {
+            let mut entering =
+                function.blocks[block].predecessors.iter().filter(|&&own| own < block);
+            entering.next().copied().filter(|_| entering.next().is_none())
+        };
+        let is_copy =
+            self.nests.len() == 1 && function.loops[self.nests[0]].status == LoopStatus::Inlined;
+        let mut way =
+            std::iter::successors(before(&self.entry(function)).filter(|_| is_copy), before);
+        let [_, front] = function.blocks
+            [way.find(|&own| function.blocks[own].successors.len() > 1)?]
+        .successors[..] else {
+            return None;
+        };
+        let header = *function.blocks[front].successors.first()?;
+        let is_spare = function.blocks[header]
+            .innermost
+            .is_some_and(|own| function.loops[own].status != LoopStatus::Open);
+        let &latch =
+            function.blocks[header].predecessors.iter().find(|&&own| own != front && is_spare)?;
+        let way_out = function.blocks[latch].successors.iter().position(|&to| to != header)?;
+        Some(Twin { front, latch, way_out })
+    }
+
     /// The guard goes on one edge in front of the first nest, so all ways in have to be alike.
     pub fn check_entry(&self, function: &Function) -> Result<()> {
         let entry = &function.blocks[self.entry(function)];
@@ -158,7 +193,7 @@ pub fn obstacle(function: &Function, value: ValueId) -> Option<Refusal> {
 /// Why the loop must stay as it is.
 pub fn directive(function: &Function, own: LoopId) -> Option<Refusal> {
     let message = match function.loops[own].status {
-        LoopStatus::Open | LoopStatus::Recovered => return None,
+        LoopStatus::Open | LoopStatus::Recovered | LoopStatus::Inlined => return None,
         LoopStatus::Directed => Cause::Pragma,
         LoopStatus::Finished | LoopStatus::Spare => Cause::Finished,
     };

@@ -5,7 +5,7 @@
 
 use crate::cost::Routine;
 use crate::int::{Cond, Poly};
-use crate::ir::{IntOp, LoopId, Type, ValueId};
+use crate::ir::{Comparison, IntOp, LoopId, Type, ValueId};
 use crate::model::{Model, Reason, Span};
 
 /// A value that is defined once.
@@ -58,6 +58,13 @@ pub struct Address {
     pub independent: bool,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Logic {
+    And,
+    Or,
+    Xor,
+}
+
 /// Operations work on vectors where their operands are vectors.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Rvalue {
@@ -84,7 +91,22 @@ pub enum Rvalue {
     Splat(Temp, u32),
     Vector(Vec<Temp>),
     Lane(Temp, u32),
+    /// The lane whose number is the second operand.
+    Pick(Temp, Temp),
+    Insert(Temp, Temp, u32),
     Reverse(Temp),
+    /// Each lane moves up by so many places.
+    Shift(Temp, u32),
+    /// The greatest lane, read as signed.
+    Greatest(Temp),
+    Logic(Logic, Temp, Temp),
+    Compare(Comparison, Temp, Temp),
+    Pointer(Address),
+    /// Zero in the lanes that the mask leaves out.
+    MaskedLoad(Address, Shape, Temp),
+    One(Type),
+    /// Whether no floating-point exception would stop the program.
+    TrapsAreOff,
     Load(Address, Shape),
     /// A load from a packed panel, which does not change while a register tile runs.
     Panel(Address, Shape),
@@ -156,6 +178,14 @@ pub enum Step {
         then: Vec<Step>,
         otherwise: Vec<Step>,
     },
+    /// Runs the body until it leaves `again` false.
+    Repeat {
+        body: Vec<Step>,
+        again: Temp,
+        kind: LoopKind,
+    },
+    /// In the guard: runs the original unless the value is true.
+    Demand(Temp, Reason),
     /// What follows has the debug location of this instruction.
     Locate(ValueId),
     /// In the guard: gives a parameter its value.
@@ -175,8 +205,8 @@ pub enum Step {
 /// One plan as steps.
 #[derive(Clone)]
 pub struct Version {
-    /// The plan's program, with the parameters and requirements that the steps have added.
-    pub program: Model,
+    /// A polyhedral plan's program, with the parameters and requirements that the steps have added.
+    pub program: Option<Model>,
     pub purpose: String,
     /// What only this version needs, once it is chosen.
     pub guard: Vec<Step>,
@@ -216,6 +246,10 @@ pub struct Code {
 }
 
 impl Version {
+    /// Of a polyhedral plan.
+    pub fn model(&self) -> &Model {
+        self.program.as_ref().expect("a polyhedral plan")
+    }
     pub fn walk<'s>(&'s self, visit: &mut dyn FnMut(&'s Step)) {
         self.guard.iter().chain(&self.body).for_each(|step| step.walk(visit));
     }
@@ -235,7 +269,7 @@ impl Code {
         for step in steps {
             let reason = match step {
                 Step::Require { reason, .. } => reason,
-                Step::Separate(_, reason) => reason,
+                Step::Separate(_, reason) | Step::Demand(_, reason) => reason,
                 Step::Allocate(_) => &Reason::Memory,
                 _ => continue,
             };
@@ -257,7 +291,9 @@ impl Step {
     pub fn walk<'s>(&'s self, visit: &mut dyn FnMut(&'s Step)) {
         visit(self);
         match self {
-            Step::For { body, .. } => body.iter().for_each(|step| step.walk(visit)),
+            Step::For { body, .. } | Step::Repeat { body, .. } => {
+                body.iter().for_each(|step| step.walk(visit))
+            }
             Step::If { then, otherwise, .. } => {
                 then.iter().chain(otherwise).for_each(|step| step.walk(visit))
             }
@@ -268,7 +304,13 @@ impl Step {
     /// The polynomials that the step itself evaluates, each with whether it must not overflow.
     pub fn polys(&self) -> Vec<(&Poly, bool)> {
         match self {
-            Step::Define(_, Rvalue::Load(address, _) | Rvalue::Panel(address, _))
+            Step::Define(
+                _,
+                Rvalue::Load(address, _)
+                | Rvalue::Panel(address, _)
+                | Rvalue::MaskedLoad(address, ..)
+                | Rvalue::Pointer(address),
+            )
             | Step::Store { address, .. }
             | Step::Prefetch(address) => match &address.base {
                 Base::Pointer(base) => vec![(base, false), (&address.offset, false)],

@@ -7,6 +7,7 @@ mod edges;
 mod gates;
 mod guard;
 mod kernel;
+pub mod lanes;
 mod layout;
 mod loops;
 mod packing;
@@ -19,7 +20,7 @@ mod values;
 mod writer;
 
 pub use code::{
-    Address, Base, Code, LoopKind, Register, Rvalue, Selector, Shape, Step, Temp, Version,
+    Address, Base, Code, Logic, LoopKind, Register, Rvalue, Selector, Shape, Step, Temp, Version,
 };
 pub use rows::{PIECE_BYTES, sorts_on_stack};
 pub use self_check::{Scan, SelfCheck};
@@ -83,7 +84,7 @@ pub fn version(plan: &Plan, target: &Target, options: &Options) -> Result<Versio
     let Writer { vector_bits, jams, .. } = writer;
     let (purpose, heap_bytes) = (plan.purpose.clone(), layout.heap_bytes);
     Ok(Version {
-        program,
+        program: Some(program),
         purpose,
         guard: Vec::new(),
         body,
@@ -116,7 +117,7 @@ pub fn guarded(
     let separation = writer.body(|writer| writer.separation(&mut progress))?;
     for version in &mut versions {
         let (mut writer, mut progress) =
-            (Writer::new(&version.program, target, &layout, true.into()), progress.clone());
+            (Writer::new(version.model(), target, &layout, true.into()), progress.clone());
         version.guard = writer.body(|writer| {
             writer.provide(&version.body, version.heap_bytes.as_ref(), &mut progress)
         })?;

@@ -61,6 +61,8 @@ fn block(steps: &[Step], depth: usize, out: &mut Formatter) -> Result {
                 (format!("for c{var} = {first} to {last} by {step}, {kind:?}"), Some(body))
             }
             Step::If { test, then, .. } => (format!("if {test}"), Some(then)),
+            Step::Repeat { body, again, .. } => (format!("repeat while {again}"), Some(body)),
+            Step::Demand(test, _) => (format!("require {test}"), None),
             Step::Bind(index, temp) => (format!("p{index} = {temp}"), None),
             Step::Require { condition, .. } => (format!("require {condition}"), None),
             Step::Separate(spans, _) => (format!("require {} spans apart", spans.len()), None),

@@ -11,7 +11,7 @@ use crate::refusal::{Cause, Result};
 use crate::target::Target;
 
 /// A call is looked at only if the original loops would take this many times as long as that does.
-const LEAST_RETURN: f64 = 30.0;
+pub const LEAST_RETURN: f64 = 30.0;
 /// The same where no estimate at the real sizes can follow.
 const LEAST_BLIND_RETURN: f64 = 300.0;
 

@@ -60,6 +60,8 @@ pub enum Reason {
     RowsAlike,
     MovesOneWay,
     ArraysApart,
+    WrittenFirst,
+    NoTraps,
     Memory,
 }
 
@@ -76,6 +78,10 @@ impl std::fmt::Display for Reason {
             Reason::RowsAlike => write!(out, "the rows of a table are equally long"),
             Reason::MovesOneWay => write!(out, "a memmove goes in the expected direction"),
             Reason::ArraysApart => write!(out, "written arrays overlap nothing"),
+            Reason::WrittenFirst => {
+                write!(out, "each iteration writes its scratch cells before it reads them")
+            }
+            Reason::NoTraps => write!(out, "floating-point exceptions do not trap"),
             Reason::UsualSteps => write!(out, "run-time steps are 1"),
             Reason::Divisible => write!(out, "strides are whole elements"),
             Reason::Loaded => {

@@ -2,6 +2,7 @@
 
 pub mod case;
 mod export;
+pub mod lanes;
 mod listing;
 pub mod page;
 mod picture;

@@ -4,6 +4,7 @@
 //! time and never says which is the last. All text reaches it through escaping templates.
 
 use super::{Subject, listing, picture};
+use crate::int::Names;
 use crate::lower::{Base, Code, Rvalue, Step};
 use crate::model::{ArrayId, Model, Reason, Storage};
 use crate::plan::outline;
@@ -12,7 +13,7 @@ use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
 /// What the page shows of a nest that has a model.
-pub struct Details(Value);
+pub struct Details(pub(super) Value);
 
 /// One nest, or several that were treated together.
 pub struct Section<'a> {
@@ -47,11 +48,11 @@ fn array(model: &Model, id: ArrayId) -> Option<Value> {
 }
 
 /// Each reason with the conditions that the guard tests for it.
-fn guard(model: &Model, code: &Code) -> Vec<Value> {
+pub(super) fn guard(code: &Code, names: Names) -> Vec<Value> {
     let tests = |wanted: &Reason| {
         let test = |step: &Step| match step {
             Step::Require { condition, reason, .. } if reason == wanted => {
-                Some(condition.text(&|atom| model.name(atom)))
+                Some(condition.text(names))
             }
             Step::Separate(_, reason) if reason == wanted => {
                 Some("sorted by address, no written row or array meets another".into())
@@ -66,7 +67,7 @@ fn guard(model: &Model, code: &Code) -> Vec<Value> {
         .collect()
 }
 
-fn stack_bytes(code: &Code) -> u32 {
+pub(super) fn stack_bytes(code: &Code) -> u32 {
     let mut areas = BTreeMap::new();
     code.walk(&mut |step| {
         if let Step::Define(_, Rvalue::Load(address, _)) | Step::Store { address, .. } = step
@@ -88,7 +89,7 @@ impl Details {
             };
             json!({
                 "loops": loops.unwrap_or_else(brief),
-                "guard": guard(model, code),
+                "guard": guard(code, &|atom| model.name(atom)),
                 "heap": model.heap_bytes(code),
                 "stack": stack_bytes(code),
             })

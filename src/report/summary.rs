@@ -23,7 +23,7 @@ pub struct Summary {
 }
 
 /// `a`, `a and b`, or `a, b and c`.
-fn listed(items: &[String]) -> String {
+pub fn listed(items: &[String]) -> String {
     match items {
         [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
         _ => items.concat(),
@@ -201,7 +201,7 @@ fn storage_changes(model: &Model) -> Vec<String> {
 }
 
 /// Overlaps, periods and small sizes. The other checks fail only for programs at the edge of their types.
-fn conditions(reasons: &[Reason]) -> Vec<String> {
+pub fn conditions(reasons: &[Reason]) -> Vec<String> {
     let apart = reasons.iter().flat_map(|reason| match reason {
         Reason::Disjoint(a, b) => vec![format!("'{a}'"), format!("'{b}'")],
         _ => Vec::new(),
@@ -223,7 +223,7 @@ fn conditions(reasons: &[Reason]) -> Vec<String> {
 
 impl Summary {
     pub fn new(plans: &[Plan], code: &Code, notes: &[String]) -> Self {
-        let (model, plan) = (&code.versions[0].program, &plans[0]);
+        let (model, plan) = (code.versions[0].model(), &plans[0]);
         let paths = plan.tree.paths();
         let deepest =
             (0..model.statements.len()).map(|own| model.source_depth(own)).max().unwrap_or(0);

@@ -3,7 +3,7 @@
 use super::{Candidate, Planner};
 use crate::cost::{
     Choice, DENSITY_LEVELS, Estimator, HIGHEST_RATE, RATE_WORK, Real, Routine, Scenario, Sizes,
-    profiles, record,
+    profiles, record, trusted_gain,
 };
 use crate::int::Poly;
 use crate::isl::spend;
@@ -11,10 +11,6 @@ use crate::model::{Node, Span, Storage};
 use crate::refusal::Result;
 use crate::target::Target;
 
-/// A smaller estimated gain may be a loss, and is left to the clock to find.
-const TRUSTED_GAIN: f64 = 1.4;
-/// The same where no clock can correct the estimate, because versions may differ in their bits.
-const TRUSTED_BLIND_GAIN: f64 = 1.8;
 const USUAL_LANES: f64 = 4.0;
 /// A longer formula would take more time than the calls that it is for.
 const MOST_INSTRUCTIONS: usize = 4000;
@@ -114,8 +110,7 @@ impl Planner<'_> {
             };
             let mut rates: Vec<_> =
                 [None].into_iter().chain(plans.iter().map(Some)).map(rate).collect();
-            let trusted =
-                if self.inner.has_loose_results { TRUSTED_BLIND_GAIN } else { TRUSTED_GAIN };
+            let trusted = trusted_gain(self.inner.has_loose_results);
             let (mut least, mut best) = (rates[0] / trusted, Real::from(0.0));
             for (position, &own) in rates.iter().enumerate().skip(1) {
                 best = own.if_less(least, || (position as f64).into(), || best);

@@ -8,9 +8,12 @@
 mod borders;
 mod dataflow;
 mod folds;
+mod lanes;
 mod order;
 mod packs;
 mod rewriting;
+
+pub use lanes::verify_lanes;
 
 use crate::int::function;
 use crate::isl::{Dim, Map};

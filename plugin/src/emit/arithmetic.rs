@@ -3,7 +3,7 @@
 use super::steps::Emitter;
 use crate::llvm::{Opcode, Predicate, Type, Value};
 use orthant_core::int::{Atom, Cond, Monomial, Poly};
-use orthant_core::ir::IntOp;
+use orthant_core::ir::{Comparison, IntOp};
 
 /// The newest variable in a term. Summing older terms first lets the host hoist them together.
 pub fn age(monomial: &Monomial) -> Option<u32> {
@@ -17,6 +17,19 @@ pub fn age(monomial: &Monomial) -> Option<u32> {
         });
     }
     newest.get()
+}
+
+pub fn predicate(comparison: Comparison) -> Predicate {
+    use Predicate::*;
+    let (signed, [if_signed, if_unsigned]) = match comparison {
+        Comparison::Equal => return LLVMIntEQ,
+        Comparison::NotEqual => return LLVMIntNE,
+        Comparison::Less { signed } => (signed, [LLVMIntSLT, LLVMIntULT]),
+        Comparison::AtMost { signed } => (signed, [LLVMIntSLE, LLVMIntULE]),
+        Comparison::Greater { signed } => (signed, [LLVMIntSGT, LLVMIntUGT]),
+        Comparison::AtLeast { signed } => (signed, [LLVMIntSGE, LLVMIntUGE]),
+    };
+    if signed { if_signed } else { if_unsigned }
 }
 
 impl Emitter<'_> {

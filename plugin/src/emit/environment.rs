@@ -12,6 +12,9 @@ const MXCSR_FLAGS: i128 = 0x3f;
 /// Its bits that keep exceptions from trapping.
 const MXCSR_MASKS: i128 = 0x1f80;
 
+/// The bits of AArch64's FPCR that make them trap.
+const FPCR_TRAPS: i128 = 0x9f00;
+
 /// The modes and the flags, each as a word.
 #[derive(Clone, Copy)]
 pub struct Environment {
@@ -47,6 +50,14 @@ impl Emitter<'_> {
         } else {
             builder.intrinsic("llvm.aarch64.set.fpcr", &[], &[modes]);
             builder.intrinsic("llvm.aarch64.set.fpsr", &[], &[flags]);
+        }
+    }
+
+    pub fn traps_are_off(&self) -> Value {
+        let modes = self.word(self.environment().expect("the target estimates").modes);
+        match is_on(self.builder.function, &["x86_64"]) {
+            true => (modes & MXCSR_MASKS).is(MXCSR_MASKS).value,
+            false => (modes & FPCR_TRAPS).is(0).value,
         }
     }
 

@@ -23,7 +23,12 @@ impl Emitter<'_> {
     pub fn open_memory(&mut self) {
         let (mut classes, mut areas) = (BTreeSet::new(), BTreeMap::new());
         self.nest.code().walk(&mut |step| {
-            if let Step::Define(_, Rvalue::Load(address, _) | Rvalue::Panel(address, _))
+            if let Step::Define(
+                _,
+                Rvalue::Load(address, _)
+                | Rvalue::Panel(address, _)
+                | Rvalue::MaskedLoad(address, ..),
+            )
             | Step::Store { address, .. }
             | Step::Prefetch(address) = step
             {
@@ -127,7 +132,7 @@ impl Emitter<'_> {
     }
 
     /// Adds the terms of outer loops first and the constant last, as address modes want it.
-    fn pointer(&mut self, address: &Address) -> Value {
+    pub fn pointer(&mut self, address: &Address) -> Value {
         let mut pointer = match address.base {
             Base::Pointer(ref pointer) => self.base_pointer(pointer),
             Base::Row { ref table, ref path } => {
@@ -177,6 +182,13 @@ impl Emitter<'_> {
     pub fn load(&mut self, address: &Address, shape: Shape) -> Value {
         let pointer = self.pointer(address);
         let load = self.builder.load(self.ty(shape), pointer, Some(address.align));
+        self.tag(load, address);
+        load
+    }
+
+    pub fn masked_load(&mut self, address: &Address, shape: Shape, mask: Value) -> Value {
+        let pointer = self.pointer(address);
+        let load = self.builder.masked_load(self.ty(shape), pointer, address.align, mask);
         self.tag(load, address);
         load
     }

@@ -86,6 +86,9 @@ fn write(
     for (((plan, (guard, fallback)), exit), label) in
         plans.iter().zip(entries).zip(exits).zip(labels)
     {
+        // The self-check reads the values of the loop that the plan was made from.
+        let twin = plan.region.twin(core).filter(|_| plan.self_check.is_none());
+        twin.iter().for_each(|twin| fallback.redirect(draft.block(twin.front)));
         let nest = Nest {
             outlines,
             ..Nest::new(draft, plan, &iterations, fallback, label, target, options)
@@ -104,7 +107,13 @@ fn write(
             Ending::Undone(handover) => plan.self_check.as_ref().map(|check| (check, handover)),
         };
         if handover.is_some() || options.profile || nest.ticket.is_some() {
-            let next = open_exit(&emitter, exit);
+            let next = match &twin {
+                Some(twin) => {
+                    let latch = draft.block(twin.latch);
+                    open_exit(&emitter, &[latch], latch.successors()[twin.way_out])
+                }
+                None => open_exit(&emitter, &exiting_blocks(draft, plan), exit),
+            };
             emitter.stop_timing(0);
             emitter.report_time();
             handover.into_iter().for_each(|(check, handover)| {
@@ -177,9 +186,8 @@ fn join(
 }
 
 /// Moves to a new block on the original's way to `exit`, and gives the block to go on to from there.
-fn open_exit(emitter: &Emitter, exit: Block) -> Block {
-    let exiting = exiting_blocks(emitter.nest.draft, emitter.nest.plan);
-    let first = exit.split_edges(&exiting, "orthant.exit");
+fn open_exit(emitter: &Emitter, exiting: &[Block], exit: Block) -> Block {
+    let first = exit.split_edges(exiting, "orthant.exit");
     let next = exit.split_edges(&[first], "orthant.exit");
     first.terminator().erase();
     emitter.builder.move_to_end(first);

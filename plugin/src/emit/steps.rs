@@ -1,5 +1,6 @@
 //! Control flow and values. Variables and registers are stack slots, which SROA then promotes.
 
+use super::arithmetic::predicate;
 use super::clock::Ticket;
 use super::draft::Draft;
 use super::memory::Scopes;
@@ -10,7 +11,7 @@ use crate::llvm::{Block, Builder, Metadata, Opcode, Predicate, Type, Value};
 use orthant_core::driver::Replacement;
 use orthant_core::int::Poly;
 use orthant_core::ir::{self, LoopId};
-use orthant_core::lower::{LoopKind, Register, Rvalue, Shape, Step, Temp, Version};
+use orthant_core::lower::{Logic, LoopKind, Register, Rvalue, Shape, Step, Temp, Version};
 use orthant_core::model::Reason;
 use orthant_core::options::Options;
 use orthant_core::target::Target;
@@ -226,6 +227,16 @@ impl<'a> Emitter<'a> {
             Step::If { test, then, otherwise } => {
                 self.choose(self.temps[test], |own| own.steps(then), |own| own.steps(otherwise))
             }
+            Step::Repeat { body, again, kind } => {
+                let [header, done] =
+                    ["orthant.loop", "orthant.done"].map(|name| self.builder.new_block(name));
+                self.builder.jump(header);
+                self.builder.move_to_end(header);
+                self.steps(body);
+                self.mark_loop(self.builder.branch(self.temps[again], header, done), kind, None);
+                self.builder.move_to_end(done);
+            }
+            Step::Demand(test, reason) => self.require(self.temps[test], reason),
             Step::Locate(value) => self.builder.locate(self.nest.draft.value(*value)),
             Step::Bind(index, temp) => {
                 // The original may never look at a value that is poison; the guard does.
@@ -241,7 +252,10 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn require(&mut self, holds: Value, reason: &Reason) {
-        let branch = self.go_on_if(holds, |own| own.count_failure(reason));
+        let branch = self.go_on_if(holds, |own| {
+            own.count_failure(reason);
+            own.nest.heap.get().into_iter().for_each(|(block, _)| own.free(block));
+        });
         // Left to guess, the host takes the code behind many tests for cold.
         // A large call does not feel a cold path to a function of its own, but a small one does.
         if *reason != Reason::Worthwhile
@@ -431,6 +445,36 @@ impl<'a> Emitter<'a> {
             Rvalue::Load(address, shape) | Rvalue::Panel(address, shape) => {
                 self.load(address, *shape)
             }
+            Rvalue::MaskedLoad(address, shape, mask) => {
+                self.masked_load(address, *shape, self.temps[mask])
+            }
+            Rvalue::Pointer(address) => self.pointer(address),
+            Rvalue::Logic(op, a, b) => {
+                let opcode = match op {
+                    Logic::And => Opcode::LLVMAnd,
+                    Logic::Or => Opcode::LLVMOr,
+                    Logic::Xor => Opcode::LLVMXor,
+                };
+                builder.binary(opcode, self.temps[a], self.temps[b])
+            }
+            Rvalue::Compare(comparison, a, b) => {
+                builder.compare(predicate(*comparison), self.temps[a], self.temps[b])
+            }
+            Rvalue::Pick(vector, lane) => builder.pick(self.temps[vector], self.temps[lane]),
+            Rvalue::Insert(vector, value, lane) => {
+                builder.insert(self.temps[vector], self.temps[value], *lane)
+            }
+            Rvalue::Shift(temp, by) => builder.shuffle(
+                self.temps[temp],
+                (0..self.temps[temp].ty().lanes()).map(|lane| lane.saturating_sub(*by)),
+            ),
+            Rvalue::Greatest(temp) => builder.intrinsic(
+                "llvm.vector.reduce.smax",
+                &[self.temps[temp].ty()],
+                &[self.temps[temp]],
+            ),
+            Rvalue::One(ty) => self.ty(Shape { ty: *ty, lanes: 1 }).real(1.0),
+            Rvalue::TrapsAreOff => self.traps_are_off(),
             Rvalue::Fetch(of, pointer) => builder.load(
                 draft.value(*of).ty(),
                 self.temps[pointer],

@@ -1,8 +1,10 @@
 //! LLVM's analyses, as the core asks for them.
 
 use super::Lifted;
-use crate::llvm::{Scev, ScevKind};
-use orthant_core::ir::{Expr, ExprKind, Host, IntOp, Kind, LoopId, Op, Type, ValueId};
+use crate::llvm::{Opcode, Scev, ScevKind};
+use orthant_core::ir::{
+    BlockId, Expr, ExprKind, Host, IntOp, Kind, LoopId, LoopStatus, Op, Type, ValueId,
+};
 use std::rc::Rc;
 
 /// Larger expressions come from hashes and unrolled recurrences, not from subscripts.
@@ -86,6 +88,14 @@ impl Host for Lifted<'_> {
         self.expr(self.unit.scev(self.value(value), header)?)
     }
 
+    fn repeats(&self, of: LoopId, exiting: BlockId, exactly: bool) -> Option<Rc<Expr>> {
+        self.expr(self.unit.exit_count(self.header(of), self.block(exiting), exactly)?)
+    }
+
+    fn is_offset(&self, value: ValueId) -> bool {
+        self.value(value).opcode() == Some(Opcode::LLVMGetElementPtr)
+    }
+
     fn offset_range(&self, pointer: ValueId) -> (i128, i128) {
         let [low, high] = self.unit.offset_range(self.value(pointer));
         (low.into(), high.into())
@@ -112,7 +122,17 @@ impl Host for Lifted<'_> {
 
     fn is_loose(&self, id: ValueId) -> bool {
         let (value, facts) = (self.value(id), self.unit.facts(self.value(id)));
+        // The original of an inlined copy is left for the host to contract.
+        let is_in_copy = || {
+            let home = self.function.values[id]
+                .home
+                .and_then(|(own, _)| self.function.blocks[own].innermost);
+            self.function
+                .around(home)
+                .any(|own| self.function.loops[own].status == LoopStatus::Inlined)
+        };
         facts.reassociates
+            || (self.contraction != super::Contraction::Never && value.contracts() && is_in_copy())
             || facts.approximates
             || facts.ignores_zero_sign
             || self.may_be_fused(value)

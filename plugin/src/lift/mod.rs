@@ -29,6 +29,7 @@ pub const FINISHED: &str = "orthant.finished";
 /// The hints that the shim puts on a loop that it has recovered, and on what it leaves of the old one.
 const RECOVERED: &str = "orthant.recovered";
 const SPARE: &str = "orthant.spare";
+const INLINED: &str = "orthant.inlined";
 
 /// The core's view of a function, and the way back to LLVM's.
 pub struct Lifted<'a> {
@@ -75,6 +76,14 @@ impl<'a> Lifted<'a> {
 
     pub fn block(&self, id: BlockId) -> llvm::Block {
         self.blocks[id.index()]
+    }
+
+    pub fn header(&self, of: LoopId) -> llvm::Block {
+        self.block(self.function.loops[of].header)
+    }
+
+    pub fn loop_at(&self, header: llvm::Block) -> Option<LoopId> {
+        (0..self.function.loops.len()).map(LoopId::new).find(|&own| self.header(own) == header)
     }
 
     /// The LLVM type behind the id of a `Type::Float` or a `Type::Other`.
@@ -270,6 +279,8 @@ impl<'a> Lifted<'a> {
                 each.status = LoopStatus::Spare;
             } else if hints.iter().any(|hint| hint == RECOVERED) {
                 each.status = LoopStatus::Recovered;
+            } else if hints.iter().any(|hint| hint == INLINED) {
+                each.status = LoopStatus::Inlined;
             }
         }
     }

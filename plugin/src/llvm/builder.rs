@@ -223,6 +223,10 @@ impl Builder {
         Value(store)
     }
 
+    pub fn masked_load(&self, ty: Type, pointer: Value, align: u32, mask: Value) -> Value {
+        Value(unsafe { shim::orthant_masked_load(self.raw(), ty.0, pointer.0, align, mask.0) })
+    }
+
     pub fn masked_store(&self, value: Value, pointer: Value, align: u32, mask: Value) {
         unsafe { shim::orthant_masked_store(self.raw(), value.0, pointer.0, align, mask.0) }
     }
@@ -259,17 +263,8 @@ impl Builder {
     }
 
     pub fn vector(&self, lanes: &[Value]) -> Value {
-        let insert = |vector: Value, (position, lane): (i128, &Value)| {
-            Value(unsafe {
-                LLVMBuildInsertElement(
-                    self.raw(),
-                    vector.0,
-                    lane.0,
-                    self.int(32).constant(position).0,
-                    UNNAMED,
-                )
-            })
-        };
+        let insert =
+            |vector: Value, (position, &lane): (u32, &Value)| self.insert(vector, lane, position);
         (0..).zip(lanes).fold(lanes[0].ty().with_lanes(lanes.len() as u32).poison(), insert)
     }
 
@@ -278,14 +273,16 @@ impl Builder {
     }
 
     pub fn lane(&self, vector: Value, position: u32) -> Value {
-        Value(unsafe {
-            LLVMBuildExtractElement(
-                self.raw(),
-                vector.0,
-                self.int(32).constant(position.into()).0,
-                UNNAMED,
-            )
-        })
+        self.pick(vector, self.int(32).constant(position.into()))
+    }
+
+    pub fn pick(&self, vector: Value, position: Value) -> Value {
+        Value(unsafe { LLVMBuildExtractElement(self.raw(), vector.0, position.0, UNNAMED) })
+    }
+
+    pub fn insert(&self, vector: Value, lane: Value, position: u32) -> Value {
+        let position = self.int(32).constant(position.into());
+        Value(unsafe { LLVMBuildInsertElement(self.raw(), vector.0, lane.0, position.0, UNNAMED) })
     }
 
     pub fn shuffle(&self, vector: Value, picks: impl Iterator<Item = u32>) -> Value {

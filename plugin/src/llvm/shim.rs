@@ -183,6 +183,7 @@ unsafe extern "C" {
     pub fn orthant_loops_around(unit: Unit, block: Block, headers: Sink<Block>);
     pub fn orthant_loop_hints(unit: Unit, header: Block, names: Sink<Text>);
     pub fn orthant_scev(unit: Unit, value: Value, scope: Block) -> Scev;
+    pub fn orthant_exit_count(unit: Unit, header: Block, exiting: Block, exactly: bool) -> Scev;
     pub fn orthant_scev_describe(scev: Scev, out: *mut ScevParts);
     pub fn orthant_offset_range(unit: Unit, pointer: Value, ends: &mut [i64; 2]);
     pub fn orthant_distinct_objects(unit: Unit, a: Value, b: Value) -> bool;
@@ -233,6 +234,9 @@ unsafe extern "C" {
     pub fn orthant_split_divided(unit: Unit, header: Block);
     pub fn orthant_unrolled_loops(unit: Unit, headers: Sink<Block>);
     pub fn orthant_reroll(unit: Unit, header: Block);
+    pub fn orthant_calling_loops(unit: Unit, limit: usize, headers: Sink<Block>);
+    pub fn orthant_inline_into_copy(unit: Unit, header: Block, limit: usize) -> bool;
+    pub fn orthant_redirect(from: Block, to: Block);
     pub fn orthant_forget_analyses(unit: Unit);
     pub fn orthant_takes_labels(function: Value) -> bool;
 
@@ -253,6 +257,13 @@ unsafe extern "C" {
         align: u32,
         mask: Value,
     );
+    pub fn orthant_masked_load(
+        builder: LLVMBuilderRef,
+        ty: LLVMTypeRef,
+        pointer: Value,
+        align: u32,
+        mask: Value,
+    ) -> Value;
     pub fn orthant_run_at_exit(function: Value);
     pub fn orthant_attributes(function: Value, names: Sink<Text>);
     pub fn orthant_derive_helper(from: Value, to: Value, names: *const Text, count: usize);

@@ -101,6 +101,24 @@ impl Unit {
         self.forget_analyses();
     }
 
+    /// The headers of the loops that would have up to `limit` instructions with their callees in
+    /// them, inner ones first.
+    pub fn calling_loops(&self, limit: usize) -> Vec<Block> {
+        shim::collect(|headers| unsafe { shim::orthant_calling_loops(self.raw, limit, headers) })
+    }
+
+    /// Puts such a copy in front of the loop. After a failure the function is of no use.
+    pub fn inline_into_copy(&self, header: Block, limit: usize) -> bool {
+        let is_done = unsafe { shim::orthant_inline_into_copy(self.raw, header.0, limit) };
+        self.forget_analyses();
+        is_done
+    }
+
+    pub fn exit_count(&self, header: Block, exiting: Block, exactly: bool) -> Option<Scev> {
+        let count = unsafe { shim::orthant_exit_count(self.raw, header.0, exiting.0, exactly) };
+        (!count.is_null()).then_some(Scev(count))
+    }
+
     pub fn forget_analyses(&self) {
         unsafe { shim::orthant_forget_analyses(self.raw) }
     }

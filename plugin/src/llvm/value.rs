@@ -157,6 +157,11 @@ impl Block {
         Value(unsafe { LLVMGetBasicBlockParent(self.0) })
     }
 
+    /// For a block that ends in a jump, and a target without PHIs.
+    pub fn redirect(self, to: Block) {
+        unsafe { shim::orthant_redirect(self.0, to.0) }
+    }
+
     /// A new block through which the edges from `from` reach this one.
     pub fn split_edges(self, from: &[Block], name: &str) -> Block {
         Block(unsafe {
