@@ -16,6 +16,7 @@ from .check import build_drivers
 from .config import OPT
 from .csmith import check_csmith
 from .idioms import check_idioms
+from .lanes import check_lanes
 from .pool import Check, run_batches
 from .process import Command, HarnessError
 from .program import source
@@ -28,6 +29,7 @@ _TARGET = Path(__file__).resolve().parent.parent / "target"
 _CAMPAIGNS: dict[str, tuple[Check, int]] = {
     "loops": (check_batch, BATCH),
     "idioms": (check_idioms, 1),
+    "lanes": (check_lanes, 1),
     "csmith": (check_csmith, 1),
     "stress": (check_stress, 1),
 }
@@ -48,6 +50,7 @@ def _arguments() -> argparse.Namespace:
         default="loops",
         choices=[*_CAMPAIGNS, "show"],
         help="loops (the default): our own programs; idioms: whole programs with disguised nests; "
+        "lanes: whole programs with irregular loop bodies; "
         "csmith; stress: llvm-stress; show: print the kernels that `loops` would check",
     )
     add("--seed", type=int, default=0, help="decides programs and configurations (default 0)")

@@ -30,7 +30,8 @@ _MODES = {
 class Config:
     """`level` follows the plugin if `mem2reg` is set, and else is the pipeline that holds it.
 
-    With `rotates`, each nest runs its versions in turn from call to call.
+    With `rotates`, each nest runs its versions in turn from call to call. With `lanes_first`, a
+    loop runs in lanes wherever that is legal.
     """
 
     options: tuple[str, ...]
@@ -40,6 +41,7 @@ class Config:
     fortran: bool = False
     traps: bool = False
     rotates: bool = False
+    lanes_first: bool = False
 
     @property
     def forced(self) -> bool:
@@ -61,6 +63,8 @@ class Config:
         variables = {"ORTHANT_OPTIONS": ";".join(self.options)} if plugin else {}
         if plugin and self.rotates:
             variables["ORTHANT_ROTATE_VERSIONS"] = "1"
+        if plugin and self.lanes_first:
+            variables["ORTHANT_LANES_FIRST"] = "1"
         clang = [CLANG, "-w", "-fno-caret-diagnostics", *_VERIFIED, *self.flags]
         link = [*extra, *["-fopenmp"] * ("parallel" in self.options), "-lm", "-o", output]
         if not self.mem2reg:
@@ -102,11 +106,16 @@ def draw_config(rng: Random) -> Config:
     )
 
 
+def with_lanes(config: Config, number: int) -> Config:
+    """Every fifth program or batch has lanes first. That takes no draw, so it changes no program."""
+    return replace(config, lanes_first=number % 5 == 3)
+
+
 def batch_config(seed: int, batch: int) -> Config:
     """Every other batch is built as users build: with default options, in the usual pipeline."""
     rng = Random(f"config {seed} {batch}")
     # By turns, so that a short campaign too rotates versions with and without `force`.
-    config = replace(draw_config(rng), rotates=batch % 4 < 2)
+    config = replace(with_lanes(draw_config(rng), batch), rotates=batch % 4 < 2)
     level = rng.choice(("-O3", "-O3", "-O2"))
     if batch % 2 == 0:
         config = replace(config, options=("trace",), level=level, mem2reg=False)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from .config import draw_config
+from .config import draw_config, with_lanes
 from .process import Command
 from .settings import Settings
 from .tally import Tally
@@ -36,7 +36,7 @@ def check_csmith(settings: Settings, numbers: range, folder: Path) -> Tally:
 
 def _check(settings: Settings, rng: Random, folder: Path, tally: Tally) -> None:
     seed = rng.randrange(1 << 32)
-    config = draw_config(rng)
+    config = with_lanes(draw_config(rng), seed)
     options = config.options if config.forced else ("force", *config.options)
     # csmith's loops have small constant bounds, so unrolling would leave few of them.
     flags = (*config.flags, "-fno-unroll-loops", _HEADERS)

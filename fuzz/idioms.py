@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from .config import draw_config
+from .config import draw_config, with_lanes
 from .settings import Settings
 from .tally import Tally
 from .whole import check_whole
@@ -321,7 +321,7 @@ def check_idioms(settings: Settings, numbers: range, folder: Path) -> Tally:
     tally = Tally()
     for number in numbers:
         rng, idiom = Random(f"idiom {settings.seed} {number}"), _IDIOMS[number % len(_IDIOMS)]
-        config = draw_config(rng)
+        config = with_lanes(draw_config(rng), number)
         if rng.random() < 0.7:
             # Most of these idioms take their usual form only in the usual pipeline.
             options = config.options if rng.random() < 0.5 else ("trace",)

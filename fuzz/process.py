@@ -8,7 +8,7 @@ import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
 
-_PLUGIN_VARIABLES = ("ORTHANT_OPTIONS", "ORTHANT_ROTATE_VERSIONS")
+_PLUGIN_VARIABLES = ("ORTHANT_OPTIONS", "ORTHANT_ROTATE_VERSIONS", "ORTHANT_LANES_FIRST")
 _NOISE = re.compile(r"remark: |: (optimized|original)$|^PLEASE submit")
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 TRANSFORMATIONS = (
     *("regenerated", "reordered", "skewed", "tiled", "fused", "distributed", "split"),
     *("vectorized", "jammed", "packed", "expanded", "contracted", "threaded"),
+    *("lanes", "wavefront", "inlined", "masked", "widened", "transposed", "kept"),
 )
 _MODES = ("forced", "unforced")
 _REFUSAL = "left as is: "
@@ -20,6 +21,10 @@ _NAME = re.compile(r"(?<!\w)'[^']*'")
 def internal_error(diagnostics: str) -> str | None:
     """The first remark in which the plugin admits a fault of its own."""
     return next((text for text in _REMARK.findall(diagnostics) if "internal error" in text), None)
+
+
+def has_lanes(diagnostics: str) -> bool:
+    return any(re.search(r" in \d+ lanes", text) for text in _REMARK.findall(diagnostics))
 
 
 def optimized_functions(trace: str) -> set[str]:

@@ -7,15 +7,24 @@ from .config import SOURCE, Config
 from .process import Command
 from .reproducer import comparison, heading, save
 from .settings import Settings
-from .tally import Tally, optimized_functions
+from .tally import Tally, has_lanes, optimized_functions
 
 _PLAIN_SECONDS = 1
 
 
 def check_whole(
-    settings: Settings, name: str, text: str, config: Config, folder: Path, tally: Tally
+    settings: Settings,
+    name: str,
+    text: str,
+    config: Config,
+    folder: Path,
+    tally: Tally,
+    lanes_form: str | None = None,
 ) -> None:
-    """Skips a program that fails or takes long without the plugin."""
+    """Skips a program that fails or takes long without the plugin.
+
+    With `lanes_form`, only a loop in lanes counts as having run, also under that name.
+    """
     (folder / SOURCE).write_text(text)
     config.oracle("expected").must_run(folder)
     expected = Command(["./expected"]).run(folder, _PLAIN_SECONDS)
@@ -34,7 +43,11 @@ def check_whole(
     if not outcome.fault:
         tally.verdicts["passed"] += 1
         tally.count_remarks(outcome.diagnostics)
-        tally.count_run(forced=config.forced, ran=bool(optimized_functions(outcome.trace)))
+        ran = bool(optimized_functions(outcome.trace))
+        if lanes_form:
+            ran = ran and has_lanes(outcome.diagnostics)
+            tally.count_surroundings([lanes_form], ran)
+        tally.count_run(forced=config.forced, ran=ran)
     elif settings.plugin and outcome.same_fault(attempt(None)):
         tally.skip(f"{name}: without the plugin too: {outcome}")
     else:

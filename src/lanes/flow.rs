@@ -70,7 +70,9 @@ fn usable_blocks(function: &Function, root: LoopId, latch: BlockId) -> Result<BT
             pending.extend(&function.blocks[block].predecessors);
         }
     }
-    if usable.contains(&header) {
+    // An obstacle that every iteration of an inner loop meets is no rare path.
+    let mut loops = function.loops[root].blocks.iter().filter_map(|&own| function.blocks[own].innermost);
+    if loops.all(|own| usable.contains(&function.loops[own].header)) {
         return Ok(usable);
     }
     let first = function.loops[root].blocks.iter().find_map(|&block| hindrance(block));
