@@ -86,7 +86,8 @@ impl<'p> Writer<'p> {
             let start = place(self, &pack.length, self.type_of(load).bytes() * lanes);
             self.panels.insert(load, start);
         }
-        if let Some(wave) = &body.wave {
+        // A serial part that does not go through the columns needs only the last of each row.
+        if let Some(wave) = body.wave.iter().find(|own| plan.split.serial.loops.contains(&own.inner)) {
             let is_inside = |&&own: &&ValueId| {
                 body.forms.flow.home(own).map(|own| body.forms.flow.level(own)) == Some(wave.inner)
             };
