@@ -35,7 +35,9 @@ fn main() {
             "draft",
             "instructions",
             "names",
+            "postponed",
             "rewrite",
+            "scalars",
             "selection",
             "unrolled",
         ]

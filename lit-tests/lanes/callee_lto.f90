@@ -15,8 +15,9 @@ subroutine kernel(n, a)
 end subroutine
 
 program main
-  integer, volatile :: n = 45
+  integer :: n
   real(8) :: a(45) = [(i * i, i = 1, 45)]
+  n = 45 - command_argument_count()
   !dir$ noinline
   call kernel(n, a)
   print '(z16)', a

@@ -20,14 +20,14 @@ KERNEL void kernel(long n, long m, long from, double *restrict w, double *restri
     for (long k = from; k < m; k++)
       w[k] = x = x * 0.5 + k;
     for (long k = m - 1; k > 0; k--)
-      w[k - 1] = x = x * 0.25 + w[k];
+      w[k - 1] = x = x * 0.25 + w[k - 1];
     A[i] = x + w[m];
   }
 }
 
 int main(void) {
   double *A = doubles(45), *w = doubles(101);
-  long sizes[][3] = {{45, 9, 0}, {32, 9, 1}, {45, 9, 9}, {45, 100, 0}};
+  long sizes[][3] = {{45, 9, 0}, {32, 9, 0}, {45, 9, 1}, {45, 100, 0}};
   for (int k = 0; k < 4; k++)
     kernel(sizes[k][0], sizes[k][1], sizes[k][2], w, A), show(A, 45), show(w, 101);
 }

@@ -12,7 +12,6 @@
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Scalar/InstSimplifyPass.h"
 #include "llvm/Transforms/Scalar/SROA.h"
-#include "llvm/Transforms/Scalar/Scalarizer.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/CodeExtractor.h"
@@ -110,10 +109,8 @@ static void simplify(Function &Part, FunctionAnalysisManager &Analyses) {
       Block.getTerminator()->setMetadata(
           LLVMContext::MD_loop,
           makePostTransformationMetadata(Part.getContext(), Hints, {"llvm.loop."}, {}));
-  ScalarizerPassOptions Everything;
-  Everything.ScalarizeLoadStore = true;
+  takeVectorsApart(Part, Analyses);
   FunctionPassManager Passes;
-  Passes.addPass(ScalarizerPass(Everything));
   Passes.addPass(SROAPass(SROAOptions::PreserveCFG));
   Passes.addPass(EarlyCSEPass(true));
   Passes.addPass(InstSimplifyPass());

@@ -133,6 +133,7 @@ Value *orthant_copy(IRBuilder<> *Builder, Instruction *Original, Value *const *O
     for (unsigned Position = 0; Position < Count; ++Position)
       Copy->setOperand(Position, Own[Position]);
     Copy->dropUBImplyingAttrsAndUnknownMetadata({LLVMContext::MD_fpmath});
+    Copy->setMetadata(LLVMContext::MD_DIAssignID, nullptr);
   }
   if (!KeepsFlags)
     Copy->dropPoisonGeneratingAnnotations();

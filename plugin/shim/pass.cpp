@@ -11,7 +11,7 @@
 
 using namespace llvm;
 
-enum class OrthantMode : int { Pipeline, Named, Print, Mark };
+enum class OrthantMode : int { Pipeline, Named, Print, Mark, Postpone };
 
 struct OrthantHooks {
   // Reports what is wrong with the options, if anything.
@@ -111,6 +111,10 @@ static bool parsePass(StringRef Name, FunctionPassManager &Passes,
     Passes.addPass(OrthantMarkerPass());
     return true;
   }
+  if (Name == "orthant-resume") {
+    Passes.addPass(OrthantResumePass());
+    return true;
+  }
   if (Name == "orthant-branchless") {
     Passes.addPass(OrthantBranchlessPass());
     return true;
@@ -132,10 +136,24 @@ extern "C" void orthant_register_passes(PassBuilder &Builder) {
   Latest = Token;
 
   Builder.registerPipelineParsingCallback(parsePass);
+  // Only these two extension points are told the phase, and they enclose the vectorizer's.
+  auto AwaitsLink = std::make_shared<bool>(false);
+  Builder.registerOptimizerEarlyEPCallback(
+      [AwaitsLink](ModulePassManager &, OptimizationLevel, auto... Phase) {
+        *AwaitsLink = ((Phase == ThinOrFullLTOPhase::FullLTOPreLink) || ...);
+      });
+  Builder.registerOptimizerLastEPCallback(
+      [AwaitsLink](ModulePassManager &Passes, OptimizationLevel, auto...) {
+        if (std::exchange(*AwaitsLink, false))
+          Passes.addPass(createModuleToFunctionPassAdaptor(OrthantResumePass()));
+      });
   Builder.registerVectorizerStartEPCallback(
-      [Token](FunctionPassManager &Passes, OptimizationLevel Level) {
-        if (Level.getSpeedupLevel() >= 2 && !Level.isOptimizingForSize())
-          Passes.addPass(OrthantPass(OrthantMode::Pipeline));
+      [Token, AwaitsLink](FunctionPassManager &Passes, OptimizationLevel Level) {
+        if (Level.getSpeedupLevel() < 2 || Level.isOptimizingForSize())
+          return;
+        Passes.addPass(OrthantPass(OrthantMode::Pipeline));
+        if (*AwaitsLink)
+          Passes.addPass(OrthantPass(OrthantMode::Postpone));
       });
   // At every level: the link may optimize harder than the compile.
   auto MarkAll = [](ModulePassManager &Passes, OptimizationLevel) {
@@ -155,6 +173,7 @@ extern "C" void orthant_register_passes(PassBuilder &Builder) {
     Instrumentation->addClassToPassName(OrthantPrinterPass::name(), "print<orthant>");
     Instrumentation->addClassToPassName(OrthantBranchlessPass::name(), "orthant-branchless");
     Instrumentation->addClassToPassName(OrthantMarkerPass::name(), "orthant-mark");
+    Instrumentation->addClassToPassName(OrthantResumePass::name(), "orthant-resume");
   }
 }
 

@@ -42,6 +42,8 @@ inline const SCEVAddRecExpr *counterOf(Value *Subject, Loop *L, ScalarEvolution 
   return IsPlain ? Counter : nullptr;
 }
 
+void takeVectorsApart(Function &, FunctionAnalysisManager &);
+
 // A loop with a preheader, whose values leave through PHIs, and the means to write in front of it.
 struct Recovery {
   Loop *L;

@@ -38,4 +38,9 @@ struct OrthantBranchlessPass : llvm::PassInfoMixin<OrthantBranchlessPass> {
   llvm::PreservedAnalyses run(llvm::Function &, llvm::FunctionAnalysisManager &);
 };
 
+struct OrthantResumePass : llvm::PassInfoMixin<OrthantResumePass> {
+  static bool isRequired() { return true; }
+  llvm::PreservedAnalyses run(llvm::Function &, llvm::FunctionAnalysisManager &);
+};
+
 #endif

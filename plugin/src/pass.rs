@@ -16,7 +16,7 @@ pub fn run(unit: &Unit, mode: Mode, parameters: &str) -> Vec<Value> {
         return Vec::new();
     }
     let (function, depth, prints) = (unit.function, unit.loop_depth(), mode == Mode::Print);
-    let for_size = mode == Mode::Pipeline
+    let for_size = matches!(mode, Mode::Pipeline | Mode::Postpone)
         && (function.has_attribute("optsize") || function.has_attribute("minsize"));
     if depth == 0 || for_size {
         return Vec::new();
@@ -24,6 +24,9 @@ pub fn run(unit: &Unit, mode: Mode, parameters: &str) -> Vec<Value> {
     let options = settings::options(parameters).expect("the pass does not run with bad options");
 
     if !selection::selects_function(unit, &options) {
+        return Vec::new();
+    } else if mode == Mode::Postpone {
+        unit.postpone_loops();
         return Vec::new();
     }
     let recovered = || {

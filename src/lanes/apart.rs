@@ -99,9 +99,11 @@ pub fn iterations_apart(forms: &Forms, accesses: &[&Access], stride: &Poly) -> O
         };
         let is_neighbour =
             is_strides_away(&far, &stride) && divide(&far, &stride).0.as_constant().is_some();
+        // The far end of a row whose room is fixed, but whose length is not.
+        let is_in_row = stride.as_constant().is_some_and(|size| far.content() * NEAR < size);
         if is_neighbour {
             return None;
-        } else if !far.is_zero() && !is_smaller(&far, &stride) {
+        } else if !far.is_zero() && !is_smaller(&far, &stride) && !is_in_row {
             large.push(positive(&far));
             *distance = distance.clone() - far;
         }

@@ -9,10 +9,10 @@ use super::slice::Slice;
 use super::split::Split;
 use crate::cost::{HIGHEST_RATE, RATE_WORK, Real, Routine, record, work_of};
 use crate::int::{Atom, Poly};
-use crate::ir::{BlockId, IntOp, Kind, LoopId, Op, Type, ValueId};
+use crate::ir::{IntOp, Kind, LoopId, Op, Type, ValueId};
 use crate::refusal::{Cause, Result};
 use crate::target::{Target, Work};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 /// The iterations that a loop is taken to have: where the guard will know, and where data decides.
 const USUAL_LENGTH: f64 = 100.0;
@@ -104,7 +104,7 @@ impl Estimator<'_> {
         let elements = access.sweep.map_or(1.0, |_| UNKNOWN_LENGTH);
         let is_scratch = matches!(body.role(position), Role::Scratch { .. });
         let is_steady = || {
-            forms_level_is_inner(body, access.block)
+            body.forms.flow.level(access.block) != body.forms.flow.root
                 && self.step(position) == Some(0)
                 && body.role(position) == Role::Read
         };
@@ -300,7 +300,7 @@ impl Estimator<'_> {
             if level == flow.root && run.lanes > 1 { 0.0 } else { self.chain(level, &values, run) };
         let exposed = (length * values.len() as f64 / WINDOW).min(1.0) * chain;
         let mut own = exposed.max(busy);
-        if run.lanes == 1 && !body.forms.flow.function.loops[level].children.iter().any(|_| true) {
+        if run.lanes == 1 && flow.function.loops[level].children.is_empty() {
             let lanes = self.host_lanes(level, &values);
             if lanes > 1.0 {
                 own = own.min(
@@ -353,9 +353,7 @@ impl Estimator<'_> {
     }
 }
 
-fn forms_level_is_inner(body: &Body, block: BlockId) -> bool {
-    body.forms.flow.level(block) != body.forms.flow.root
-}
+
 
 fn packs(body: &Body, split: &Split, target: &Target) -> BTreeMap<ValueId, Pack> {
     let (forms, flow) = (&body.forms, &body.forms.flow);
@@ -532,8 +530,8 @@ pub fn estimate(
         vec![original, lanes, better]
     });
     let [original, lanes] = cycles(&usual).map(Real::typical);
-    let used: BTreeSet<_> = factors.iter().collect();
-    log::debug!("{:?}: {original:.0} cycles, {lanes:.0} in {stretches:?}, by {used:?}", flow.root);
+    
+    log::debug!("{:?}: {original:.0} cycles, {lanes:.0} in {stretches:?}", flow.root);
     Ok(Estimate {
         routine: Routine::new(&formula, inputs.len()),
         work: factors.iter().fold(Poly::from(1), |all, &own| all * Poly::var(own as u32)),

@@ -6,6 +6,7 @@ use super::flow::Node;
 use super::forms::{Forms, Needs};
 use super::variance::Variance;
 use crate::int::{Atom, Poly};
+use std::collections::BTreeSet;
 
 /// From this distance on, accesses through one pointer may be to different arrays of a record.
 const FAR_BYTES: i128 = 256;
@@ -40,14 +41,7 @@ fn fixed_part(access: &Access) -> Poly {
 }
 
 fn partition(forms: &Forms, accesses: &[Access], strides: &[Option<Poly>]) -> Vec<Vec<usize>> {
-    let is_written = |base| accesses.iter().any(|own| own.writes && own.base == base);
-    let written: Vec<_> = accesses
-        .iter()
-        .map(|own| own.base)
-        .collect::<std::collections::BTreeSet<_>>()
-        .into_iter()
-        .filter(|&base| is_written(base))
-        .collect();
+    let written: BTreeSet<_> = accesses.iter().filter(|own| own.writes).map(|own| own.base).collect();
     let mut groups = Vec::<Vec<usize>>::new();
     for (position, access) in accesses.iter().enumerate() {
         let joins = |group: &&mut Vec<usize>| {

@@ -67,6 +67,8 @@ pub enum Mode {
     Print,
     /// Only copies annotations onto loops.
     Mark,
+    /// Only keeps loops from the vectorizer until the link.
+    Postpone,
 }
 
 #[repr(C)]
@@ -234,6 +236,7 @@ unsafe extern "C" {
     pub fn orthant_split_divided(unit: Unit, header: Block);
     pub fn orthant_unrolled_loops(unit: Unit, headers: Sink<Block>);
     pub fn orthant_reroll(unit: Unit, header: Block);
+    pub fn orthant_postpone_loops(unit: Unit);
     pub fn orthant_calling_loops(unit: Unit, limit: usize, headers: Sink<Block>);
     pub fn orthant_inline_into_copy(unit: Unit, header: Block, limit: usize) -> bool;
     pub fn orthant_redirect(from: Block, to: Block);

@@ -107,6 +107,11 @@ impl Unit {
         shim::collect(|headers| unsafe { shim::orthant_calling_loops(self.raw, limit, headers) })
     }
 
+    /// Keeps the host from vectorizing and unrolling around calls whose bodies the link may bring.
+    pub fn postpone_loops(&self) {
+        unsafe { shim::orthant_postpone_loops(self.raw) }
+    }
+
     /// Puts such a copy in front of the loop. After a failure the function is of no use.
     pub fn inline_into_copy(&self, header: Block, limit: usize) -> bool {
         let is_done = unsafe { shim::orthant_inline_into_copy(self.raw, header.0, limit) };

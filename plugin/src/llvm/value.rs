@@ -32,9 +32,9 @@ impl Type {
         unsafe { LLVMGetTypeKind(self.0) }
     }
 
-    /// Of an integer type.
+    /// Of an integer type, or of one lane.
     pub fn bits(self) -> u32 {
-        unsafe { LLVMGetIntTypeWidth(self.0) }
+        unsafe { LLVMGetIntTypeWidth(self.parts().first().unwrap_or(&self).0) }
     }
 
     pub fn is_plain_pointer(self) -> bool {

@@ -3,7 +3,7 @@
 use super::walk::{Mode, Tail, Walk};
 use super::writer::{Key, Writer, scalar};
 use crate::int::Poly;
-use crate::ir::{BlockId, Comparison, IntOp, Type, ValueId};
+use crate::ir::{BlockId, Comparison, Type, ValueId};
 use crate::lanes::{Slice, Stretch};
 use crate::lower::{Address, Base, Logic, LoopKind, Rvalue, Shape, Step, Temp};
 
@@ -236,7 +236,7 @@ impl<'p> Writer<'p> {
     /// Joins a row's share of each reduction to the whole.
     pub fn reduce(&mut self) {
         for &(state, op) in &self.plan.split.reductions {
-            let (op, ty): (IntOp, _) = (op, self.type_of(state.phi));
+            let ty = self.type_of(state.phi);
             let operands = [self.get(Key::Phi(state.phi), scalar(ty)), self.kept(state.next)];
             let joined = self.int(op, ty, &operands);
             self.set(Key::Phi(state.phi), joined);
