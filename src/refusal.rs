@@ -87,6 +87,7 @@ causes! {
         NeverHolds(assumption: String) => "the new loops could never run: they require that {assumption}",
         NotInLanes => "the iterations depend on each other too closely to run in lanes",
         SubscriptOnData(name: String) => "a subscript of '{name}' depends on data",
+        UnknownCells(name: String) => "the written cells of '{name}' are not known in advance",
         WrittenThroughRows(name: String) => "'{name}' is written through row pointers",
     }
     Limit {

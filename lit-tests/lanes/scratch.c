@@ -17,8 +17,10 @@
 KERNEL void kernel(long n, long m, long from, double *restrict w, double *restrict A) {
   for (long i = 0; i < n; i++) {
     double x = A[i];
-    for (long k = from; k < m; k++)
+    long k = from;
+    do
       w[k] = x = x * 0.5 + k;
+    while (++k < m);
     for (long k = m - 1; k > 0; k--)
       w[k - 1] = x = x * 0.25 + w[k - 1];
     A[i] = x + w[m];

@@ -112,19 +112,21 @@ impl Driver<'_> {
             return Err(Cause::GoodOrder.into());
         }
         verify::verify_lanes(&plan)?;
-        let code = lower::lanes::code(&plan, target, options)?;
+        let (code, check) = lower::lanes::code(&plan, target, options)?;
         descriptions.page = options.report.as_ref().map(|_| report::lanes::details(&plan, &code));
         let mut summary = report::lanes::summary(&plan, &code);
         if is_inlined {
             summary.changes.insert(0, "inlined the calls".into());
         }
-        summary.unchecked = options.self_check.then(|| "it runs in lanes".into());
+        summary.unchecked =
+            check.as_ref().and_then(|own| Some(own.as_ref().err()?.cause.to_string()));
+        let self_check = check.and_then(Result::ok);
         let form = if plan.body.wave.is_some() { Form::Wavefront } else { Form::Lanes };
         let markers = self.values_of(root).filter(|&own| function.values[own].kind == Kind::Marker);
         let locals = markers.flat_map(|own| &function.values[own].operands).copied();
         let marked_locals =
             locals.filter(|&own| function.values[own].kind == Kind::Allocate).collect();
-        Ok(Replacement { region, code, summary, self_check: None, marked_locals, form })
+        Ok(Replacement { region, code, summary, self_check, marked_locals, form })
     }
 
     /// The best loops for lanes among `root` and those inside it. `gains` has the polyhedral ones.

@@ -5,8 +5,9 @@
 //! iterations together no more than the period.
 
 use super::access::Access;
-use super::forms::{Forms, Needs, Parameter};
+use super::forms::{Forms, Needs, Parameter, atoms};
 use crate::int::{Atom, Cond, Poly, divide, gcd, leading};
+use std::collections::BTreeSet;
 
 /// A constant distance of fewer strides than this is one between iterations, not between rows.
 const NEAR: i128 = 16;
@@ -89,6 +90,9 @@ pub fn iterations_apart(forms: &Forms, accesses: &[&Access], stride: &Poly) -> O
         }
         rests.push((small, distance, access.bytes()));
     }
+    let reaches =
+        rests.iter().filter_map(|(small, ..)| forms.bound(small, true, &mut Needs::new()));
+    let row_sizes: BTreeSet<_> = reaches.flat_map(|own| atoms(&own, false)).collect();
     for (_, distance, _) in &mut rests {
         *distance = reduced(distance.clone(), &large);
         // Two columns of one array, say, that no inner loop steps between.
@@ -99,8 +103,10 @@ pub fn iterations_apart(forms: &Forms, accesses: &[&Access], stride: &Poly) -> O
         };
         let is_neighbour =
             is_strides_away(&far, &stride) && divide(&far, &stride).0.as_constant().is_some();
-        // The far end of a row whose room is fixed, but whose length is not.
-        let is_in_row = stride.as_constant().is_some_and(|size| far.content() * NEAR < size);
+        // The far end of what the inner loops run through.
+        let is_in_row = atoms(&far, false).is_subset(&row_sizes)
+            && !is_strides_away(&far, &stride)
+            && stride.as_constant().is_none_or(|size| far.content() < size);
         if is_neighbour {
             return None;
         } else if !far.is_zero() && !is_smaller(&far, &stride) && !is_in_row {

@@ -353,8 +353,6 @@ impl Estimator<'_> {
     }
 }
 
-
-
 fn packs(body: &Body, split: &Split, target: &Target) -> BTreeMap<ValueId, Pack> {
     let (forms, flow) = (&body.forms, &body.forms.flow);
     let pack = |load: ValueId| {
@@ -530,7 +528,7 @@ pub fn estimate(
         vec![original, lanes, better]
     });
     let [original, lanes] = cycles(&usual).map(Real::typical);
-    
+
     log::debug!("{:?}: {original:.0} cycles, {lanes:.0} in {stretches:?}", flow.root);
     Ok(Estimate {
         routine: Routine::new(&formula, inputs.len()),

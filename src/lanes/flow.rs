@@ -71,7 +71,8 @@ fn usable_blocks(function: &Function, root: LoopId, latch: BlockId) -> Result<BT
         }
     }
     // An obstacle that every iteration of an inner loop meets is no rare path.
-    let mut loops = function.loops[root].blocks.iter().filter_map(|&own| function.blocks[own].innermost);
+    let mut loops =
+        function.loops[root].blocks.iter().filter_map(|&own| function.blocks[own].innermost);
     if loops.all(|own| usable.contains(&function.loops[own].header)) {
         return Ok(usable);
     }

@@ -41,7 +41,8 @@ fn fixed_part(access: &Access) -> Poly {
 }
 
 fn partition(forms: &Forms, accesses: &[Access], strides: &[Option<Poly>]) -> Vec<Vec<usize>> {
-    let written: BTreeSet<_> = accesses.iter().filter(|own| own.writes).map(|own| own.base).collect();
+    let written: BTreeSet<_> =
+        accesses.iter().filter(|own| own.writes).map(|own| own.base).collect();
     let mut groups = Vec::<Vec<usize>>::new();
     for (position, access) in accesses.iter().enumerate() {
         let joins = |group: &&mut Vec<usize>| {

@@ -21,7 +21,7 @@ pub struct Scan {
     pub base: u32,
     /// The bytes from there to a cell, with the subscripts as iterators.
     pub offset: Poly,
-    /// Visits each cell once, in the order of the subscripts.
+    /// Visits each cell, in the order of the subscripts.
     pub cells: Vec<Ast>,
     /// An array that nothing reads after the nest is only restored.
     pub compared: bool,
@@ -73,7 +73,7 @@ impl SelfCheck {
 }
 
 /// Adds every polynomial that `nodes` evaluate.
-fn collect(nodes: &[Ast], polys: &mut Vec<Poly>) {
+pub(super) fn collect(nodes: &[Ast], polys: &mut Vec<Poly>) {
     for node in nodes {
         match node {
             Ast::For { first, last, body, .. } => {

@@ -5,7 +5,7 @@ use super::page::{Details, guard};
 use super::summary::{conditions, distinct, listed};
 use crate::int::Atom;
 use crate::lanes::{Parameter, Plan, Role};
-use crate::lower::Code;
+use crate::lower::{Code, LoopKind, Step};
 use crate::model::Reason;
 use serde_json::json;
 
@@ -48,9 +48,14 @@ fn changes(plan: &Plan) -> Vec<String> {
 }
 
 pub fn summary(plan: &Plan, code: &Code) -> Summary {
-    let reasons = code.reasons();
+    let (reasons, mut changes) = (code.reasons(), changes(plan));
+    code.walk(&mut |step| {
+        if matches!(step, Step::For { kind: LoopKind::Threads { .. }, .. }) {
+            changes.insert(1, format!("threaded {}", counter(plan, plan.body.forms.flow.root)));
+        }
+    });
     Summary {
-        changes: changes(plan),
+        changes,
         conditions: conditions(&reasons),
         checks: reasons.iter().map(Reason::to_string).collect(),
         heap_bytes: None,

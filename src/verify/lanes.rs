@@ -24,7 +24,8 @@ fn parts(plan: &Plan) -> Result<()> {
             [&split.lanes, &split.serial].map(|part| part.values.contains(&value));
         let is_serial = split.serial_values.contains(&value);
         // A root can set errno to only one value, so it does no harm to take it twice.
-        let is_repeated = own.kind == Kind::SetsErrno { square_root: true } && in_lanes && !is_serial;
+        let is_repeated =
+            own.kind == Kind::SetsErrno { square_root: true } && in_lanes && !is_serial;
         if body.has_effect(value) && !is_repeated {
             ensure(
                 in_lanes != in_order && in_order == is_serial,

@@ -1,7 +1,7 @@
 //! The option `self-check`: runs the new loops, undoes them, runs the original and compares.
 //!
 //! One heap block has a slot for each cell that the original can write, in the order of the scans.
-//! A slot holds the cell's old contents while the new loops run, and their result afterwards.
+//! A slot holds the cell's old contents and the result of the new loops. A cell may have several.
 
 use super::steps::Emitter;
 use crate::llvm::{Block, Builder, Opcode, Predicate, Type, Value};
@@ -25,7 +25,9 @@ struct Visit<'s> {
     subscripts: &'s [Poly],
     ty: Type,
     cell: Value,
-    slot: Value,
+    /// The two halves of the slot.
+    old: Value,
+    new: Value,
 }
 
 impl Emitter<'_> {
@@ -61,11 +63,12 @@ impl Emitter<'_> {
                 let (builder, base) = (&own.builder, own.nest.params.borrow()[&scan.base]);
                 let position = builder.load(word, used, None);
                 let next =
-                    builder.binary(Opcode::LLVMAdd, position, word.constant(scan.ty.bytes()));
+                    builder.binary(Opcode::LLVMAdd, position, word.constant(2 * scan.ty.bytes()));
                 builder.store(next, used, None);
-                let (cell, slot) = (builder.offset(base, offset), builder.offset(block, position));
+                let (cell, old) = (builder.offset(base, offset), builder.offset(block, position));
+                let new = builder.offset(old, word.constant(scan.ty.bytes()));
                 let ty = builder.int(8 * scan.ty.bytes() as u32);
-                visit(own, Visit { scan, subscripts, ty, cell, slot });
+                visit(own, Visit { scan, subscripts, ty, cell, old, new });
             });
         }
         self.builder.load(word, used, None)
@@ -87,8 +90,8 @@ impl Emitter<'_> {
             own.print("orthant: %s: no memory for the self-check\n", &[label]);
             own.nest.heap.get().into_iter().for_each(|(heap, _)| own.free(heap));
         });
-        self.scan(check, block, |own, Visit { ty, cell, slot, .. }| {
-            own.builder.store(own.contents(ty, cell), slot, Some(1));
+        self.scan(check, block, |own, Visit { ty, cell, old, .. }| {
+            own.builder.store(own.contents(ty, cell), old, Some(1));
         });
         block
     }
@@ -100,13 +103,13 @@ impl Emitter<'_> {
         block: Value,
         results: Vec<(ir::ValueId, Value)>,
     ) -> Handover {
-        self.scan(check, block, |own, Visit { ty, cell, slot, .. }| {
-            let (new, old) = (own.contents(ty, cell), own.contents(ty, slot));
+        self.scan(check, block, |own, Visit { ty, cell, new, .. }| {
+            own.builder.store(own.contents(ty, cell), new, Some(1));
+        });
+        self.scan(check, block, |own, Visit { ty, cell, old, .. }| {
+            let (new, old) = (own.contents(ty, cell), own.contents(ty, old));
             // A cell that is written only under a condition may lie in read-only memory.
-            let restore = |own: &mut Self| {
-                own.builder.store(old, cell, Some(1));
-                own.builder.store(new, slot, Some(1));
-            };
+            let restore = |own: &mut Self| _ = own.builder.store(old, cell, Some(1));
             own.choose(own.builder.compare(Predicate::LLVMIntNE, new, old), restore, |_| {});
         });
         let builder = &self.builder;
@@ -160,9 +163,9 @@ impl Emitter<'_> {
             for &(index, ty, variable) in &handover.params {
                 own.nest.params.borrow_mut().insert(index, own.builder.load(ty, variable, None));
             }
-            own.scan(check, block, |own, Visit { scan, subscripts, ty, cell, slot }| {
+            own.scan(check, block, |own, Visit { scan, subscripts, ty, cell, new, .. }| {
                 if scan.compared {
-                    let values = [slot, cell].map(|pointer| own.contents(ty, pointer));
+                    let values = [new, cell].map(|pointer| own.contents(ty, pointer));
                     own.expect_equal(&scan.name, subscripts, scan.ty, values);
                 }
             });

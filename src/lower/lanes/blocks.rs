@@ -185,7 +185,7 @@ impl<'p> Writer<'p> {
         Tail { mask, numbers: (0..lanes).map(number).collect() }
     }
 
-    fn plain_block(&mut self, Stretch { lanes, is_partial }: Stretch) {
+    pub fn plain_block(&mut self, Stretch { lanes, is_partial }: Stretch) {
         let (plan, mut active) = (self.plan, Poly::from(i128::from(lanes)));
         self.walk = self.lanes_walk(lanes);
         if is_partial {

@@ -298,10 +298,19 @@ impl<'p> Writer<'p> {
         }
     }
 
+    /// Whether the passes so far have found all that the polynomial needs of them.
+    pub fn is_found(&self, poly: &Poly) -> bool {
+        self.plan
+            .body
+            .found_by_passes([poly])
+            .iter()
+            .all(|index| self.guard.types.contains_key(index))
+    }
+
     fn is_known(&self, group: usize) -> bool {
-        let (body, hull) = (&self.plan.body, self.plan.body.groups[group].hull.iter());
-        let polys = hull.flat_map(|hull| hull.needs.iter().flat_map(Cond::polys).chain(&hull.ends));
-        body.found_by_passes(polys).iter().all(|index| self.guard.types.contains_key(index))
+        let hull = self.plan.body.groups[group].hull.iter();
+        hull.flat_map(|hull| hull.needs.iter().flat_map(Cond::polys).chain(&hull.ends))
+            .all(|own| self.is_found(own))
     }
 
     /// Keeps those pairs apart whose hulls are known by now.

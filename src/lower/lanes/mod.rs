@@ -1,16 +1,18 @@
 //! From a plan in lanes to its guard and its steps.
 
 mod blocks;
+mod check;
 mod guard;
 mod memory;
 mod operations;
 mod scratch;
+mod threads;
 mod walk;
 mod wave;
 mod writer;
 
 use super::thresholds::LEAST_RETURN;
-use super::{Code, Rvalue, Selector, Step, Version};
+use super::{Code, Rvalue, Selector, SelfCheck, Step, Version};
 use crate::int::{Cond, Poly};
 use crate::ir::{Kind, Type, ValueId};
 use crate::lanes::{Need, Plan, Slice};
@@ -87,7 +89,9 @@ impl<'p> Writer<'p> {
             self.panels.insert(load, start);
         }
         // A serial part that does not go through the columns needs only the last of each row.
-        if let Some(wave) = body.wave.iter().find(|own| plan.split.serial.loops.contains(&own.inner)) {
+        if let Some(wave) =
+            body.wave.iter().find(|own| plan.split.serial.loops.contains(&own.inner))
+        {
             let is_inside = |&&own: &&ValueId| {
                 body.forms.flow.home(own).map(|own| body.forms.flow.level(own)) == Some(wave.inner)
             };
@@ -112,7 +116,7 @@ impl<'p> Writer<'p> {
             let start = self.define(Rvalue::Outside(start), scalar(self.type_of(phi)));
             self.set(Key::Phi(phi), start);
         }
-        self.push(Step::Assign(self.first, 0.into()));
+
         let (vectors, scalars): (Vec<_>, Vec<_>) =
             plan.estimate.stretches.iter().partition(|own| own.lanes > 1);
         vectors.into_iter().for_each(|&stretch| self.stretch(stretch, whole));
@@ -135,23 +139,34 @@ fn whole(plan: &Plan) -> Slice {
     body.forms.source_slice(flow.values.iter().filter(matters).map(|&own| Need::Value(own)))
 }
 
-pub fn code(plan: &Plan, target: &Target, options: &Options) -> Result<Code> {
+/// With the option `self-check`, also the check or why there is none.
+pub fn code(
+    plan: &Plan,
+    target: &Target,
+    options: &Options,
+) -> Result<(Code, Option<Result<SelfCheck>>)> {
     let (whole, estimate) = (whole(plan), &plan.estimate);
     let (mut writer, mut verdict) = (Writer::new(plan, target), Ok(()));
+    let is_threaded = options.parallel && threads::suit(plan);
     let chooses = !options.force || options.choose == Choose::Rotate;
     let threshold =
         writer.body(|own| verdict = if chooses { own.threshold(options.force) } else { Ok(()) });
     verdict?;
-    let mut heap_bytes = Poly::default();
+    let (mut heap_bytes, mut check) = (Poly::default(), None);
     let separation = writer.body(|own| {
         own.require_no_traps();
         own.conditions();
+        check = options.self_check.then(|| own.self_check());
         if let Some(wave) = &plan.body.wave {
             let least = wave::least_columns(wave, estimate.stretches[0].lanes);
             own.require([Cond::at_most(least, &wave.columns)], Reason::Worthwhile);
         }
         // Copies that fit no cache would make memory the limit.
-        heap_bytes = own.lay_out(i128::from(options.max_bytes).min(2 * target.caches[2]));
+        let cap = i128::from(options.max_bytes);
+        heap_bytes = own.lay_out(cap.min(2 * target.caches[2]));
+        if is_threaded {
+            heap_bytes = own.heap_for_threads(&heap_bytes, cap);
+        }
     });
     if !heap_bytes.is_zero() && !target.hosted {
         return Err(Cause::NoHeap.into());
@@ -162,6 +177,10 @@ pub fn code(plan: &Plan, target: &Target, options: &Options) -> Result<Code> {
     });
     let body = writer.body(|own| {
         own.copy_scratch_in(&marks);
+        own.push(Step::Assign(own.first, 0.into()));
+        if is_threaded {
+            own.on_threads(&marks, options.force);
+        }
         results = own.loops(&whole);
     });
     let guard = writer.body(|own| {
@@ -201,5 +220,8 @@ pub fn code(plan: &Plan, target: &Target, options: &Options) -> Result<Code> {
         routine: estimate.routine.clone(),
         is_timed,
     });
-    Ok(Code { threshold, guard: Vec::new(), selector, separation, versions: vec![version] })
+    Ok((
+        Code { threshold, guard: Vec::new(), selector, separation, versions: vec![version] },
+        check,
+    ))
 }

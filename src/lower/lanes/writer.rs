@@ -53,6 +53,8 @@ pub struct Writer<'p> {
     pub panels: BTreeMap<ValueId, Poly>,
     pub columns: BTreeMap<ValueId, Poly>,
     pub stack: BTreeMap<Option<ValueId>, (u32, u32)>,
+    /// The bytes of the heap block that each thread has to itself.
+    pub share: Poly,
     pub vector_bits: u32,
     pub(super) guard: super::guard::Progress,
     steps: Vec<Step>,
@@ -80,6 +82,7 @@ impl<'p> Writer<'p> {
             panels,
             columns,
             stack,
+            share: Poly::default(),
             vector_bits: 0,
             guard,
             steps,
