@@ -32,7 +32,7 @@ def _draw_config(rng: Random) -> Config:
         rotates=not forced,
         lanes_first=rng.random() < 0.9,
     )
-    return replace(config, options=(*config.options, *["parallel"] * (rng.random() < 0.03)))
+    return replace(config, options=(*config.options, *["parallel"] * (rng.random() < 0.15)))
 
 
 def check_lanes(settings: Settings, numbers: range, folder: Path) -> Tally:

@@ -1,7 +1,8 @@
 // What the programs of the lanes campaign start with.
 //
 // A program includes itself, to define its loops twice. The first copy is a probe: it checks each
-// access and notes which cells are touched. The kernel then gets only those, beside an unmapped page.
+// access and notes which cells are touched. The kernel then gets only those, beside an unmapped
+// page.
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
@@ -148,8 +149,9 @@ static void show(int error) {
   for (struct Block *block = blocks; block < blocks + block_count; block++) {
     u64 hash = 0;
     for (long at = 0; block->is_written && at < block->page_bytes; at += block->size)
-      hash = (hash ^ bits(block->pages + at, block->size, block->content == REALS)) * 0x100000001b3 +
-             (hash >> 40);
+      hash =
+          (hash ^ bits(block->pages + at, block->size, block->content == REALS)) * 0x100000001b3 +
+          (hash >> 40);
     printf(" %x", (u32)(hash ^ hash >> 32));
     if (block->mapping)
       munmap(block->mapping, 3 * (block->pages - block->mapping));

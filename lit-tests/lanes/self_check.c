@@ -7,6 +7,7 @@
 // CHECK: remark: ran i in {{[0-9]+}} lanes{{.*}} widened 'w'
 // CHECK-NOT: not self-checked
 // CHECK: kernel: optimized
+// CHECK: kernel: original
 // UNKNOWN: not self-checked: the written cells of 'A' are not known in advance
 // LIES: self-check failed: A[0] is
 #include "case.h"

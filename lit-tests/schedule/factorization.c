@@ -1,6 +1,6 @@
 // A factorization packs rows of the matrix that it writes, each once it is final.
 // RUN: %same_output %s | FileCheck %s
-// RUN: %same_output %s --options tile=16 -march=native | FileCheck %s
+// RUN: %same_output %s --options 'force;tile=16' -march=native | FileCheck %s
 // CHECK: jammed i by {{[0-9]+}}, vectorized j by {{[0-9]+}}, packed 'A'
 // CHECK: kernel: optimized
 #include "case.h"

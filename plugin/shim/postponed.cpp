@@ -1,8 +1,8 @@
 // Loops that wait for the link.
 //
 // A compile for full link-time optimization vectorizes and unrolls loops before the link shows what
-// they call. That is held back around calls into other files. The hold ends with the compile, so the
-// link's own vectorizer takes those loops, with the plugin or without.
+// they call. That is held back around calls into other files. The hold ends with the compile, so
+// the link's own vectorizer takes those loops, with the plugin or without.
 #include "recovery.h"
 
 using namespace orthant;

@@ -43,7 +43,8 @@ static void unmask(IntrinsicInst &Access) {
   Access.eraseFromParent();
 }
 
-// A load that is served from a wider store cuts its lanes out of an integer. This shuffles them out.
+// A load that is served from a wider store cuts its lanes out of an integer. This shuffles them
+// out.
 static void uncast(BitCastInst &Part) {
   using namespace PatternMatch;
   Value *Wide, *Whole;

@@ -43,6 +43,7 @@ impl Driver<'_> {
         self.target.estimates
             && self.target.has_room_for_tiles()
             && self.obstacle.is_none()
+            && self.values_of(root).count() as u64 <= self.options.budget
             && function.loops[root]
                 .blocks
                 .iter()

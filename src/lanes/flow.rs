@@ -3,7 +3,7 @@
 //! A level's nodes are its own blocks and its inner loops. An edge that repeats or leaves the level
 //! leads to its end. Edges that the guard shows are never taken are left out.
 
-use crate::ir::{BlockId, Branch, Function, Kind, LoopId, ValueId, obstacle};
+use crate::ir::{BlockId, Branch, Function, Kind, LoopId, Value, ValueId, obstacle};
 use crate::limits;
 use crate::refusal::{Cause, Refusal, Result, at_most};
 use std::collections::{BTreeMap, BTreeSet};
@@ -100,6 +100,10 @@ impl<'a> Flow<'a> {
         let values: Vec<_> =
             targets.keys().flat_map(|&block| &function.blocks[block].values).copied().collect();
         at_most(limits::LANE_INSTRUCTIONS, values.len(), "instructions")?;
+        let is_unsized = |own: &Value| matches!(own.kind, Kind::Phi(_)) && own.ty.bytes() == 0;
+        if let Some(&phi) = values.iter().find(|&&own| is_unsized(&function.values[own])) {
+            return Err(Cause::UnusualType.at(phi));
+        }
         let mut flow =
             Self { function, root, latch, exit, targets, links: BTreeMap::new(), values };
         for level in flow.loops() {

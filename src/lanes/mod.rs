@@ -281,8 +281,15 @@ impl<'a> Body<'a> {
             .any(|&own| self.variance.varies(own) && !self.forms.counters.contains(&own));
         let is_tangled =
             split.guessed.is_empty() && !split.lanes.values.is_disjoint(&split.serial_values);
+        // A front may run along the very line on which an array's cell stays the same.
+        let collides = |(position, access): (usize, &Access)| {
+            access.writes
+                && matches!(self.role(position), Role::Own | Role::Wave)
+                && self.strides[position].as_ref().is_some_and(Poly::is_zero)
+        };
         if is_idle
             || is_tangled
+            || self.accesses.iter().enumerate().any(collides)
             || (self.wave.is_some() && !self.groups.iter().any(|own| own.role == Role::Wave))
         {
             return Err(Cause::NotInLanes.into());

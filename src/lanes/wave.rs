@@ -108,7 +108,9 @@ impl Wave {
         let [x, j] = [flow.root, self.inner].map(|own| forms.counter(own));
         let (row_bytes, mut needs) = (factor(&first.offset, &x)?, Needs::new());
         let cell_bytes = factor(&first.offset, &j)?.as_constant().filter(|&own| own != 0)?;
-        let start = first.offset.with(&j, &0.into());
+        // Where a row starts must follow from its number alone.
+        let start = Some(first.offset.with(&j, &0.into()))
+            .filter(|own| !own.with(&x, &0.into()).varies())?;
         let (mut spots, mut lows, mut highs) = (BTreeMap::new(), Vec::new(), Vec::new());
         for &position in &group.members {
             let own = &accesses[position];

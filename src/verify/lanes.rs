@@ -77,7 +77,9 @@ fn cells(plan: &Plan) -> Result<()> {
                 !in_order && (body.wave.is_some() || stride.is_some_and(|own| !own.is_zero()))
             }
             Role::Wave => {
-                !in_order && body.wave.as_ref().is_some_and(|own| own.spots.contains_key(&position))
+                !in_order
+                    && stride.is_some()
+                    && body.wave.as_ref().is_some_and(|own| own.spots.contains_key(&position))
             }
         };
         ensure(
