@@ -1,8 +1,8 @@
 // The check covers cells that are written many times, and notices a difference.
 // RUN: %same_output %s --options 'force;only=kernel;self-check' -march=native | %check_trace
-// RUN: ORTHANT_OPTIONS='force;only=scatter;self-check' %clang -O3 -Rpass=orthant -c %s -o %t.o 2>&1 \
+// RUN: ORTHANT_OPTIONS='force;only=scatter;self-check' %clang -O3 -g -Rpass=orthant -c %s -o %t.o 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=UNKNOWN
-// RUN: ORTHANT_OPTIONS='force;only=kernel;self-check' %clang -O3 -DLIES %s -o %t
+// RUN: ORTHANT_OPTIONS='force;only=kernel;self-check' %clang -O3 -g -DLIES %s -o %t
 // RUN: not --crash %t 2>&1 | FileCheck %s --check-prefix=LIES
 // CHECK: remark: ran i in {{[0-9]+}} lanes{{.*}} widened 'w'
 // CHECK-NOT: not self-checked

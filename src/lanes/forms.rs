@@ -57,7 +57,8 @@ pub struct Forms<'a> {
     symbols: RefCell<Vec<Symbol>>,
     /// For each value that has been asked about: the first of the fixed ones that equal it.
     fixed: RefCell<BTreeMap<ValueId, Option<ValueId>>>,
-    loaded: RefCell<HashMap<(Rc<Expr>, Type), Vec<ValueId>>>,
+    /// The first fixed load of each type from each address.
+    loaded: RefCell<HashMap<(Rc<Expr>, Type), ValueId>>,
     /// The values whose bounds are being worked out.
     pub(super) bounding: RefCell<BTreeSet<ValueId>>,
 }
@@ -246,10 +247,7 @@ impl<'a> Forms<'a> {
             let address = matches!(own.kind, Kind::Load { .. })
                 .then(|| renamed(&self.evolution(own.operands[0], home), &|leaf| self.fixed(leaf)));
             let Some(address) = address.flatten() else { return value };
-            let mut loaded = self.loaded.borrow_mut();
-            let copies = loaded.entry((address, own.ty)).or_default();
-            copies.push(value);
-            copies[0]
+            *self.loaded.borrow_mut().entry((address, own.ty)).or_insert(value)
         });
         self.fixed.borrow_mut().insert(value, first);
         first
