@@ -15,6 +15,9 @@ The exit status is 1 if a build fails or prints a wrong hash, unless it is Polly
 The suite `constant` has the textbook kernels inlined into main, with sizes that the compiler knows.
 If a kernel ran in both suites, the table compares Orthant's two speeds.
 
+With one thread, each kernel gets its share of the bound that this machine sets. harness/demands.py
+has what the kernels need at the least, and limits.c measures what the machine gives.
+
 A kernel is a program in textbook/ or corpus/ that prints hashes of its results on stdout and
 `seconds X` on stderr, and accepts the argument `small`. Binaries are cached in target/bench/bin,
 except Orthant's. To pass options to Orthant, set ORTHANT_OPTIONS.
@@ -25,14 +28,43 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from harness import builds, chart, cli, table
+from harness import builds, chart, cli, roofline, table
 from harness.measure import Case, Comparison, Result
 from harness.process import Failure
 from harness.progress import Progress
 
 TEXTBOOK, CONSTANT, CORPUS, BLAS = "textbook", "constant", "corpus", "blas"
-PRODUCT_SIZES = [1000, 1001, 1024, 2000, 2048]
+PRODUCT_SIZES = [64, 100, 256, 1000, 1001, 1024, 2000, 2048]
 SMALL_PRODUCT_SIZES = [100, 101, 128]
+# The other forms run at fewer sizes.
+FORM_SIZES, FACTOR_SIZES = [64, 256, 1024], [500, 1200, 2000]
+PRECISIONS = {"product": (), "float_product": ("-DSINGLE",)}
+TRANSPOSITIONS = {
+    "": (),
+    "_tn": ("-DTRANSPOSE_A",),
+    "_nt": ("-DTRANSPOSE_B",),
+    "_tt": ("-DTRANSPOSE_A", "-DTRANSPOSE_B"),
+}
+
+
+def blas_cases(small: bool) -> list[Case]:
+    product, factor = (builds.BENCH / BLAS / name for name in ("product.c", "factor.c"))
+    forms = [
+        (
+            name + suffix,
+            product,
+            (*precision, *flags),
+            FORM_SIZES if precision or flags else PRODUCT_SIZES,
+        )
+        for name, precision in PRECISIONS.items()
+        for suffix, flags in TRANSPOSITIONS.items()
+    ]
+    forms += [("potrf", factor, ("-DCHOLESKY",), FACTOR_SIZES), ("getrf", factor, (), FACTOR_SIZES)]
+    return [
+        Case(f"{name}_{n}", source, (str(n),), flags)
+        for name, source, flags, sizes in forms
+        for n in (SMALL_PRODUCT_SIZES if small else sizes)
+    ]
 
 
 def all_suites(small: bool) -> dict[str, list[Case]]:
@@ -46,10 +78,7 @@ def all_suites(small: bool) -> dict[str, list[Case]]:
     )
     flags = ("-DCONSTANT_SIZES", "-DSMALL_SIZES") if small else ("-DCONSTANT_SIZES",)
     constant = [Case(f"{case.name}_constant", case.source, flags=flags) for case in textbook]
-    product = builds.BENCH / BLAS / "product.c"
-    sizes = SMALL_PRODUCT_SIZES if small else PRODUCT_SIZES
-    products = [Case(f"product_{n}", product, (str(n),)) for n in sizes]
-    return {TEXTBOOK: textbook, CONSTANT: constant, CORPUS: corpus, BLAS: products}
+    return {TEXTBOOK: textbook, CONSTANT: constant, CORPUS: corpus, BLAS: blas_cases(small)}
 
 
 def select(suites: dict[str, list[Case]], patterns: list[str]) -> dict[str, list[Case]]:
@@ -95,11 +124,15 @@ def write_reports(results: dict[str, list[Result]], args: argparse.Namespace) ->
         setup.append("Small inputs: the times mean nothing")
     kernels = {suite: rows for suite, rows in results.items() if suite != BLAS}
     sections = ["\n".join(f"- {line}" for line in setup)]
+    # The limits are those of one core, and the demands those of the full sizes.
+    machine = roofline.measure() if kernels and args.threads == 1 and not args.small else None
+    if machine:
+        sections += ["## Limits of the machine", table.limits(machine)]
     for suite, rows in kernels.items():
         twins = results.get(TEXTBOOK, []) if suite == CONSTANT else []
-        sections += [f"## {suite.capitalize()} kernels", table.speedups(rows, twins)]
+        sections += [f"## {suite.capitalize()} kernels", table.speedups(rows, twins, machine)]
     if BLAS in results:
-        sections += ["## Matrix product", table.products(results[BLAS])]
+        sections += ["## Against OpenBLAS", table.products(results[BLAS])]
     report = "\n\n".join(sections)
     print(report)
     (args.out / "results.md").write_text(report + "\n")

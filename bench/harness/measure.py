@@ -83,8 +83,8 @@ class Comparison:
         try:
             binary = case.binary(timing.build, scratch)
             output = execute([binary, *case.arguments], self.threads)
-            # Programs print microseconds, so a small input can take no time at all.
-            timing.seconds.append(max(float(output.field("seconds")), 1e-6))
+            # A small input can take less time than a program prints.
+            timing.seconds.append(float(output.field("seconds")) or 1e-6)
             timing.outputs.append(output)
         except Failure as failure:
             timing.failure = str(failure)

@@ -6,6 +6,7 @@ from statistics import geometric_mean
 
 from .builds import CLANG, COMPILERS, OLD, OPENBLAS, OPTIMIZE, ORTHANT, POLLY, compiler_version, cpu
 from .measure import Comparison, Result
+from .roofline import Machine, share
 
 RATIOS = [
     (POLLY, CLANG.name),
@@ -75,7 +76,27 @@ def against_run_time_sizes(results: Sequence[Result], twins: Sequence[Result]) -
     return [f"{ORTHANT} vs run-time sizes", *cells, f"**{cell(geometric_mean(ratios))}**"]
 
 
-def speedups(results: Sequence[Result], twins: Sequence[Result] = ()) -> str:
+def limits(machine: Machine) -> str:
+    rows = [
+        ["Multiply-adds of doubles", f"{machine.arithmetic / 8e9:.1f} G/s"],
+        ["Additions and multiplications of doubles, mixed", f"{machine.mixed / 8e9:.1f} G/s"],
+        ["Additions and minima of 32-bit integers", f"{machine.integers / 4e9:.1f} G/s"],
+        ["Divisions of doubles", f"{machine.divisions / 8e9:.2f} G/s"],
+        ["Multiply-adds that wait for each other", f"{machine.chain / 1e9:.2f} G/s"],
+        *([f"Reads from {own.name}", f"{own.bandwidth / 1e9:.0f} GB/s"] for own in machine.levels),
+    ]
+    return markdown(["Limit of one core", "Rate"], rows)
+
+
+def bounds(results: Sequence[Result], machine: Machine) -> list[str]:
+    """A column, with its heading and mean: the least time over Orthant's, and what sets it."""
+    shares = [share(own.case.source.stem, own.seconds(ORTHANT), machine) for own in results]
+    known = [own[0] for own in shares if own]
+    cells = [f"{own[0]:.0%} of {own[1]}" if own else "" for own in shares]
+    return ["Share of the bound", *cells, f"**{geometric_mean(known):.0%}**"] if known else []
+
+
+def speedups(results: Sequence[Result], twins: Sequence[Result], machine: Machine | None) -> str:
     """`twins` are the same kernels with run-time sizes, if `results` have constant ones."""
     ratios = [pair for pair in RATIOS if set(pair) <= results[0].timings.keys()]
     header = ["Kernel", "clang (s)", *(f"{name} vs {over}" for name, over in ratios)]
@@ -89,28 +110,31 @@ def speedups(results: Sequence[Result], twins: Sequence[Result] = ()) -> str:
     ]
     means = [f"**{cell(mean_speedup(results, name, over))}**" for name, over in ratios]
     rows.append(["**Geometric mean**", "", *means])
-    for row, extra in zip([header, *rows], against_run_time_sizes(results, twins), strict=False):
-        row.append(extra)
+    for column in (
+        against_run_time_sizes(results, twins),
+        bounds(results, machine) if machine else [],
+    ):
+        for row, extra in zip([header, *rows], column, strict=False):
+            row.append(extra)
     return markdown(header, rows)
 
 
 def products(results: Sequence[Result]) -> str:
     names = list(results[0].timings)
-    header = ["n", *(f"{name} (GFLOP/s)" for name in names)]
+    header = ["Case", *(f"{name} (GFLOP/s)" for name in names)]
     header += [f"{name} vs {OPENBLAS.name}" for name in names[1:]]
 
     def row(result: Result) -> list[str]:
-        n = int(result.case.arguments[0])
-
         def rate(name: str) -> str:
-            seconds = result.seconds(name)
-            return cell(seconds and 2 * n**3 / seconds / 1e9, 1) + mark(result, name)
+            seconds, outputs = result.seconds(name), result.timings[name].outputs
+            flops = seconds and float(outputs[0].field("flops")) / seconds / 1e9
+            return cell(flops, 1) + mark(result, name)
 
         ratios = (cell(result.speedup(name, OPENBLAS.name)) for name in names[1:])
-        return [str(n), *map(rate, names), *ratios]
+        return [result.case.name, *map(rate, names), *ratios]
 
     table = markdown(header, [row(result) for result in results])
     if not (outputs := results[0].timings[OPENBLAS.name].outputs):
         return table
     library, core = outputs[0].field("library"), outputs[0].field("core")
-    return f"Double precision, one thread. The {core} kernel ran, from `{library}`.\n\n{table}"
+    return f"One thread. The {core} kernel ran, from `{library}`.\n\n{table}"

@@ -143,7 +143,7 @@ impl Driver<'_> {
         let children = self.function.loops[root].children.iter().filter(|_| !is_whole);
         let inner: Vec<_> =
             children.flat_map(|&own| self.best_lanes(own, gains, is_taken)).collect();
-        // Inside a polyhedral plan, only a wavefront can do something that the search cannot.
+        // Inside a polyhedral plan, only a nest of two loops can do something that the search cannot.
         if !self.suits_lanes(root)
             || (is_taken && !self.options.lanes_first && self.function.height(root) != 2)
         {
@@ -164,6 +164,35 @@ impl Driver<'_> {
         }
     }
 
+    /// Whether the loops in lanes should take the place of a polyhedral plan around them. The two
+    /// estimates are too unlike to go by alone. But where that plan can only jam scalars, lanes win if
+    /// they make a wavefront or share the divider, and leave none of the deepest loops out.
+    fn beats(&self, found: &[Found], plan: &Replacement) -> bool {
+        let (function, first) = (self.function, &plan.code.versions[0]);
+        let divides = |own: ValueId| {
+            matches!(function.values[own].kind, Kind::Pure { op: Op::FloatDivide, .. })
+        };
+        let wins = |own: &&Found| {
+            let is_wave = own.outcome.result.as_ref().is_ok_and(|own| own.form == Form::Wavefront);
+            own.gain > plan.summary.gain
+                && ((is_wave && first.vector_bits == 0)
+                    || (own.outcome.result.is_ok() && self.values_of(own.outcome.nests[0]).any(divides)))
+        };
+        let loops = plan.region.blocks.iter().filter_map(|&own| function.blocks[own].innermost);
+        let depth = |own: LoopId| function.around(Some(own)).count();
+        let deepest = loops.clone().map(depth).max();
+        let is_covered = |inner: LoopId| {
+            found.iter().filter(wins).any(|own| self.holds(own.outcome.nests[0], inner))
+        };
+        first.jams
+            && !(self.options.force || self.options.parallel)
+            && loops.filter(|&own| Some(depth(own)) == deepest).all(is_covered)
+    }
+
+    fn holds(&self, outer: LoopId, inner: LoopId) -> bool {
+        self.function.around(Some(inner)).any(|own| own == outer)
+    }
+
     /// Replaces the outcomes around and inside each loop that gains more in lanes.
     pub(super) fn prefer_lanes(&self, outcomes: &mut Vec<Outcome>) {
         let function = self.function;
@@ -174,23 +203,14 @@ impl Driver<'_> {
         let roots = (0..function.loops.len())
             .map(LoopId::new)
             .filter(|&own| function.loops[own].parent.is_none());
-        for Found { outcome, gain } in
-            roots.flat_map(|own| self.best_lanes(own, &gains, false)).collect::<Vec<_>>()
-        {
+        let found: Vec<_> = roots.flat_map(|own| self.best_lanes(own, &gains, false)).collect();
+        outcomes.retain(|other| !other.result.as_ref().is_ok_and(|own| self.beats(&found, own)));
+        let holds = |outer: LoopId, inner: LoopId| self.holds(outer, inner);
+        for Found { outcome, .. } in found {
             let root = outcome.nests[0];
-            let holds =
-                |outer: LoopId, inner: LoopId| function.around(Some(inner)).any(|own| own == outer);
-            let is_beaten = |other: &Replacement| {
-                let is_wave = outcome.result.as_ref().is_ok_and(|own| own.form == Form::Wavefront);
-                let is_scalar =
-                    other.code.versions[0].vector_bits == 0 && other.code.versions[0].jams;
-                is_wave && is_scalar && gain > other.summary.gain && !self.options.parallel
-            };
             let prevails = |other: &Outcome| match &other.result {
                 Ok(_) if self.options.lanes_first => false,
-                Ok(own) if other.nests.iter().any(|&nest| holds(nest, root)) => {
-                    self.options.force || !is_beaten(own)
-                }
+                Ok(_) if other.nests.iter().any(|&nest| holds(nest, root)) => true,
                 Ok(_) => self.options.force && other.nests.iter().any(|&nest| holds(root, nest)),
                 Err(_) => false,
             };

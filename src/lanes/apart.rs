@@ -107,22 +107,28 @@ pub fn iterations_apart(forms: &Forms, accesses: &[&Access], stride: &Poly) -> O
         let is_in_row = atoms(&far, false).is_subset(&row_sizes)
             && !is_strides_away(&far, &stride)
             && stride.as_constant().is_none_or(|size| far.content() < size);
-        if is_neighbour {
-            return None;
-        } else if !far.is_zero() && !is_smaller(&far, &stride) && !is_in_row {
+        if !far.is_zero() && !is_smaller(&far, &stride) && !is_in_row && !is_neighbour {
             large.push(positive(&far));
             *distance = distance.clone() - far;
         }
     }
-    let (mut lows, mut highs) = (Vec::new(), Vec::new());
+    let (mut lows, mut highs) = (BTreeSet::new(), BTreeSet::new());
     let mut known = std::collections::HashMap::new();
     for (small, distance, bytes) in rests {
         let ends = known.entry(small).or_insert_with_key(|small| {
             Some([forms.bound(small, false, &mut needs)?, forms.bound(small, true, &mut needs)?])
         });
         let [low, high] = ends.clone()?;
-        lows.push(low + &distance);
-        highs.push(high + distance + bytes);
+        lows.insert(low + &distance);
+        highs.insert(high + distance + bytes);
+    }
+    let overruns = |high: &Poly, low: &Poly| {
+        let excess = high.clone() - low - &stride;
+        let mut terms = excess.terms().filter(|(sizes, _)| !sizes.is_empty()).peekable();
+        terms.peek().is_some() && terms.all(|(_, factor)| factor > 0) && stride.as_constant().is_none()
+    };
+    if highs.iter().any(|high| lows.iter().any(|low| overruns(high, low))) {
+        return None;
     }
     let span = Poly::max(highs) - Poly::min(lows);
     // An inner loop that steps by whole strides reaches the cells of other iterations.

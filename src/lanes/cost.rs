@@ -465,7 +465,7 @@ pub fn estimate(
         let fits = vectors as usize * split.lanes.values.len() <= WIDER_OPERATIONS
             && i128::from(vectors) * registers <= target.vector_registers
             && f64::from(vectors * natural) <= usual.lengths[&flow.root].typical().min(64.0)
-            && body.scratch_groups().next().is_none();
+            && (vectors == 2 || body.scratch_groups().next().is_none());
         if fits && rate(vectors * natural) * WIDER_GAIN < rate(wide) {
             wide = vectors * natural;
         }

@@ -77,10 +77,12 @@ fn scratch(forms: &Forms, variance: &Variance, members: &[&Access]) -> Option<Ro
             && own.offset.filter(|term| term.iter().any(Atom::varies)).content() % first.bytes()
                 == 0
     };
-    // An update of a cell that nothing has set carries a value from one iteration to the next.
-    let mut early = members.iter().take_while(|own| !own.writes);
-    let carries =
-        early.any(|read| members.iter().any(|own| own.writes && own.offset == read.offset));
+    // An update of a cell that nothing has set carries a value from one iteration to the next. So
+    // does a loop that reads the array first, as in a time step.
+    let is_carried = |read: &&Access| {
+        read.offset.varies() || members.iter().any(|own| own.writes && own.offset == read.offset)
+    };
+    let carries = members.iter().take_while(|own| !own.writes).any(is_carried);
     let masks: Vec<_> = members.iter().map(|own| variance.spread.masks(flow, own.block)).collect();
     let is_divergent =
         |own: &&Access| flow.around(own.block).any(|own| variance.spread.loops.contains(&own));
