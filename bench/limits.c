@@ -42,11 +42,12 @@ RATE(integers, Integers, CHAINS, c % 2 ? __builtin_elementwise_min(x[c], one) : 
 RATE(divisions, Reals, 8, (one + 0.1) / x[c])
 RATE(chain, double, 1, one *one + x[c])
 
-static const Integers *data;
-static size_t count;
+static const Integers *source;
+static size_t vectors;
 
 static WIDE double reads(void) {
-  size_t passes = LEAST_READ_BYTES / BYTES / count + 1;
+  const Integers *data = source;
+  size_t count = vectors, passes = LEAST_READ_BYTES / BYTES / count + 1;
   Integers sums[8] = {0};
   double start = now();
   for (size_t pass = 0; pass < passes; pass++)
@@ -70,8 +71,8 @@ static double best(double (*rate)(void), int rounds) {
 }
 
 static void level(const char *name, long capacity, size_t bytes) {
-  count = bytes / BYTES / 8 * 8;
-  if (count)
+  vectors = bytes / BYTES / 8 * 8;
+  if (vectors)
     printf("level %ld %g %s\n", capacity, BYTES * best(reads, 4), name);
 }
 
@@ -82,7 +83,7 @@ int main(void) {
   printf("divisions %g\n", BYTES * best(divisions, ROUNDS));
   printf("chain %g\n", best(chain, ROUNDS));
   void *block = aligned_alloc(4096, MEMORY_BYTES);
-  data = memset(block, 1, MEMORY_BYTES);
+  source = memset(block, 1, MEMORY_BYTES);
   long first = sysconf(_SC_LEVEL1_DCACHE_SIZE), second = sysconf(_SC_LEVEL2_CACHE_SIZE);
   // The C library may add up the third levels of all chips.
   long third = 0;

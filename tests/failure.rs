@@ -84,6 +84,7 @@ fn refusal_after(fault: fn()) -> Refusal {
         hosted: true,
         locates_errno: true,
         fuses_quietly: false,
+        dot_steps: 0,
         estimates: true,
         has_clock: true,
         frame_bytes: None,

@@ -90,7 +90,18 @@ pub fn target(unit: &Unit, options: &Options) -> Target {
         .setting("tune-cpu")
         .filter(|cpu| cpu != "generic")
         .or_else(|| function.setting("target-cpu"));
+    let dot_steps = match vector_bits {
+        // The fields of a word that a mask hides may never have been written.
+        _ if function.has_attribute("sanitize_memory") => 0,
+        512 if !has("avx512bw") => 0,
+        512 if has("avx512vnni") => 4,
+        256 if has("avxvnni") || (has("avx512vnni") && has("avx512vl")) => 4,
+        128 if has("sse2") => 2,
+        256 | 512 if has("avx2") => 2,
+        _ => 0,
+    };
     Target {
+        dot_steps,
         vector_bytes: (vector_bits / 8).into(),
         vector_registers: machine.vector_registers.max(8).into(),
         caches: caches(&cpu.unwrap_or_default(), options),

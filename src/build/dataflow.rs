@@ -5,7 +5,7 @@
 
 use super::arrays::Cells;
 use super::survey::{Address, Survey};
-use crate::int::{Atom, Poly};
+use crate::int::{Atom, Cond, Poly};
 use crate::ir::{Graph, Kind, Moment, Place, SiteId, ValueId};
 use crate::model::{Cell, Model, Storage};
 use crate::refusal::Result;
@@ -92,6 +92,24 @@ impl Tracer<'_> {
         cell.map(|subscript| subscript.with(&Atom::Iter(dim), &next))
     }
 
+    /// Whether the cells are one on this edge. The host simplifies subscripts behind a test of a counter.
+    fn coincide(&self, [a, b]: [&Cell; 2], from: SiteId, to: SiteId) -> Result<bool> {
+        let depth = self.graph.depth(from);
+        let gaps = a.subscripts.iter().zip(&b.subscripts).map(|(a, b)| a.clone() - b);
+        let is_alike = Cell { subscripts: b.subscripts.clone(), ..a.clone() }.is_same_as(b);
+        let agree = Cond::all(gaps.map(Cond::zero));
+        Ok(match agree.as_bool() {
+            _ if !is_alike => false,
+            Some(known) => known,
+            None => {
+                from != Graph::ENTRY
+                    && agree.is_affine()
+                    && agree.polys().iter().all(|gap| gap.is_within(depth))
+                    && self.edge_domain(from, to).is_subset(&agree.to_isl(depth))?
+            }
+        })
+    }
+
     fn is_first_load_of(&self, load: ValueId, cell: &Cell) -> bool {
         let (Some(Address { base, offset: Some(offset), entry: None }), Storage::Memory(memory)) =
             (self.first_loads.get(&load), &self.model.arrays[cell.array].storage)
@@ -168,8 +186,8 @@ impl Tracer<'_> {
                             continue;
                         }
                         for source in homes_of(&candidates, operand) {
-                            if source.cell.is_same_as(&wanted)
-                                && self.graph.dominates(source.since.site, from)
+                            if self.graph.dominates(source.since.site, from)
+                                && self.coincide([&source.cell, &wanted], from, home.since.site)?
                                 && flow.is_intact(
                                     self,
                                     self.model,

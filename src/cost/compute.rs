@@ -12,6 +12,8 @@ const LARGEST_TILE_CODE: f64 = 160.0;
 /// The instructions and the vector registers that a register tile needs beside its operands.
 const TILE_OVERHEAD: f64 = 2.0;
 
+const LONG_CHAIN_CYCLES: f64 = 12.0;
+
 /// A loop as one statement sees it.
 #[derive(Clone)]
 pub struct Axis {
@@ -275,12 +277,7 @@ impl Estimator<'_> {
             .filter(|pack| pack.statement == statement && !pack.across_lanes)
             .count();
         let streams = height * streamed.len().saturating_sub(packed) as f64;
-        if demand.instructions > LARGEST_TILE_CODE
-            || registers > 0.0
-            || streams > costs.tile_streams
-        {
-            return None;
-        }
+        
         let (walks_lanes, spilled) =
             (axes.run.step == axes.lanes.step, (registers + demand.held).max(0.0));
         let latency = if walks_lanes {
@@ -288,6 +285,12 @@ impl Estimator<'_> {
         } else {
             profile.chain(self.model, costs, statement, &|_| false, &axes.run.step)
         };
+        // A long recurrence through an array waits for its chain, not for the prefetchers.
+        let waits = kernel.lanes == 1 && demand.accumulators == 0.0 && latency >= LONG_CHAIN_CYCLES;
+        let most_streams = costs.tile_streams * if waits { 2.0 } else { 1.0 };
+        if demand.instructions > LARGEST_TILE_CODE || registers > 0.0 || streams > most_streams {
+            return None;
+        }
         let step = demand
             .arithmetic
             .max(demand.memory + spilled)

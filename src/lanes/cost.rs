@@ -507,17 +507,16 @@ pub fn estimate(
         );
         [original, lanes + costs.choice_cycles + 2.0 * body.pairs.len() as f64]
     };
-    let deepest = flow.loops().into_iter().max_by_key(|&own| {
-        flow.around(flow.header(own)).filter(|own| lengths[own].is_ok()).count()
-    });
-    let factors: Vec<_> = flow
-        .around(flow.header(deepest.expect("the root")))
-        .filter_map(|own| lengths[&own].ok())
-        .collect();
+    let nest = |inner: LoopId| flow.around(flow.header(inner)).map(|own| lengths[&own]);
+    let runs = |inner: LoopId| nest(inner).map(|own| own.err().unwrap_or(USUAL_LENGTH)).product::<f64>();
+    let busiest = flow.loops().into_iter().max_by(|&a, &b| runs(a).total_cmp(&runs(b))).expect("the root");
+    let factors: Vec<_> = nest(busiest).filter_map(|own| own.ok()).collect();
+    // Constant lengths count as work too, or the rates would pass their range.
+    let constant = nest(busiest).filter_map(|own| own.err()).product::<f64>().min(f64::from(u32::MAX));
     let has_loose_results = flow.values.iter().any(|&own| body.forms.host.is_loose(own));
     let formula = record(|| {
         let input = |index: usize| Real::input(index, USUAL_LENGTH, [1.0, f64::from(u32::MAX)]);
-        let work: Real = factors.iter().map(|&own| input(own)).product();
+        let work = factors.iter().map(|&own| input(own)).product::<Real>() * constant;
         let [original, lanes] = cycles(&estimator(&input))
             .map(|own| (own / work * RATE_WORK as f64).max(1.0).min(HIGHEST_RATE as f64));
         let better = (lanes * crate::cost::trusted_gain(has_loose_results)).if_less(
@@ -532,8 +531,8 @@ pub fn estimate(
     log::debug!("{:?}: {original:.0} cycles, {lanes:.0} in {stretches:?}", flow.root);
     Ok(Estimate {
         routine: Routine::new(&formula, inputs.len()),
-        work: factors.iter().fold(Poly::from(1), |all, &own| all * Poly::var(own as u32)),
-        cycles_per_work: original / USUAL_LENGTH.powi(factors.len() as i32),
+        work: factors.iter().fold(Poly::from(constant as i128), |all, &own| all * Poly::var(own as u32)),
+        cycles_per_work: original / USUAL_LENGTH.powi(factors.len() as i32) / constant,
         cycles: original,
         gain: original / lanes,
         lengths: inputs,

@@ -86,6 +86,9 @@ pub enum Rvalue {
         keeps_flags: bool,
     },
     Root(ValueId, Temp),
+    /// Adds to each 32-bit lane the products of the factors' fields. Two fields are signed; of four,
+    /// those of the first factor are unsigned.
+    Dot { sum: Temp, factors: [Temp; 2], fields: u32 },
     Reinterpret(Temp, Type),
     Select(Temp, Temp, Temp),
     Splat(Temp, u32),

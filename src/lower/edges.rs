@@ -199,10 +199,13 @@ impl Writer<'_> {
             self.held.push((clamped.instance(0, row, chunk).location(cell), register));
             registers.push((register, scratch));
         }
-        self.along(tile, Poly::var(tile.run), end, LoopKind::Final, |writer| {
-            writer.prefetch_panels(&clamped, &panels);
-            writer.step(&clamped, &panels)
-        })?;
+        match self.dot(tile) {
+            Some(dot) => self.run_dots(dot, &clamped, end, &panels)?,
+            None => self.along(tile, Poly::var(tile.run), end, LoopKind::Final, |writer| {
+                writer.prefetch_panels(&clamped, &panels);
+                writer.step(&clamped, &panels)
+            })?,
+        }
         self.held.clear();
         for (register, address) in registers {
             let value = self.define(Rvalue::Get(register));

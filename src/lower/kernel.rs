@@ -415,14 +415,18 @@ impl Writer<'_> {
             self.prefetch_next(tile, *position, cell);
         }
         self.holding(tile, &for_run, |writer| {
+            if let Some(dot) = writer.dot(tile) {
+                return writer.run_dots(dot, tile, end, &panels);
+            }
             let kind = if panels.is_empty() {
                 LoopKind::Final
             } else {
                 LoopKind::Unrolled(PACKED_UNROLLING)
             };
+            let carried = if for_step.is_empty() { writer.load_carried(tile)? } else { Vec::new() };
             writer.along(tile, Poly::var(tile.run), end, kind, |writer| {
                 writer.prefetch_panels(tile, &panels);
-                writer.holding(tile, &for_step, |writer| writer.step(tile, &panels))
+                writer.carrying(tile, &carried, |writer| writer.holding(tile, &for_step, |writer| writer.step(tile, &panels)))
             })
         })
     }

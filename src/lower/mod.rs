@@ -1,8 +1,10 @@
 //! From a checked schedule to the guard and the new loops.
 
 mod borders;
+mod carried;
 mod code;
 mod coverage;
+mod dots;
 mod edges;
 mod gates;
 mod guard;

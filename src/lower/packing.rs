@@ -5,6 +5,7 @@
 //! and in a factorization copies each value only once it is final.
 
 use super::code::{Address, LoopKind, Rvalue, Shape, Step};
+use super::dots::Dot;
 use super::kernel::Tile;
 use super::layout::Panels;
 use super::writer::Writer;
@@ -31,11 +32,19 @@ const PREFETCH_BYTES: i128 = 1024;
 
 /// The panel that the current tile uses for one operand.
 pub struct Panel<'a> {
-    pack: &'a Pack,
+    pub pack: &'a Pack,
     panels: &'a Panels,
     /// The variables that hold its offset in the area, and the step that its data starts with.
     offset: u32,
     origin: u32,
+    dot: Option<Dot>,
+}
+
+impl Panel<'_> {
+    /// The position of the step in a variable.
+    fn word(&self, step: u32) -> Poly {
+        Poly::var(step).floor(self.dot.map_or(1, |own| own.steps))
+    }
 }
 
 impl<'a> Writer<'a> {
@@ -108,7 +117,7 @@ impl<'a> Writer<'a> {
         } else {
             (tile.row_tile, tile.lane_tile)
         };
-        let panel = Panel { pack, panels, offset: self.new_var(), origin: self.new_var() };
+        let panel = Panel { pack, panels, offset: self.new_var(), origin: self.new_var(), dot: self.dot(tile) };
         self.confine(panel.origin, [&(here.clone() + depth)]);
         self.push(Step::Assign(
             panel.offset,
@@ -195,17 +204,25 @@ impl<'a> Writer<'a> {
             let (address, shape) = self.packed(tile, panel, row, chunk);
             let value = self.node(panel.pack.node, &mut tile.instance(position, row, chunk))?;
             let value = self.widened(value, shape.lanes);
-            self.push(Step::Store { address, value, mask: None });
+            match panel.dot {
+                Some(dot) => self.pack_field(dot, tile, (address, shape), value),
+                None => self.push(Step::Store { address, value, mask: None }),
+            }
         }
         Ok(())
     }
 
     /// Where the operand lies for the current step.
     fn packed(&self, tile: &Tile, panel: &Panel, row: i128, chunk: i128) -> (Address, Shape) {
+        self.packed_at(tile, panel, panel.word(tile.run), row, chunk)
+    }
+
+    /// The same for a step, or for a word of several.
+    pub fn packed_at(&self, tile: &Tile, panel: &Panel, word: Poly, row: i128, chunk: i128) -> (Address, Shape) {
         let ty = self.model.type_of(panel.pack.node);
         let (index, lanes) =
             if panel.pack.across_lanes { (chunk, tile.kernel.lanes) } else { (row, 1) };
-        let step = (Poly::var(tile.run) - Poly::var(panel.origin)) * panel.panels.step_bytes;
+        let step = (word - panel.word(panel.origin)) * panel.panels.step_bytes;
         let offset =
             step + Poly::var(panel.offset) + panel.panels.header_bytes + index * lanes * ty.bytes();
         (

@@ -1,8 +1,10 @@
 //! Candidates for a band that holds all remaining loops: the inner loop, cache tiles and register tiles.
 
 use super::levels::{Best, Fusion, Prefix, Search};
-use crate::cost::{Axes, Real, Stride, Variation};
+use crate::cost::{Axes, Real, Reference, Stride, Variation};
 use crate::int::Atom;
+use crate::ir::Type;
+use crate::model::Effect;
 use crate::limits::DEPTH;
 use crate::plan::{Carry, Hyperplane, Kernel, Role, Tree};
 use crate::refusal::Result;
@@ -165,6 +167,19 @@ impl Search<'_> {
         Ok(())
     }
 
+    /// Where each jammed row of reals would wait for the one before, the plane along which they run
+    /// one step apart instead. A sum of a band's planes is as legal as they are.
+    fn front(&mut self, group: &[usize], fixed: &[Hyperplane], assignment: Assignment, kernel: &Kernel) -> Result<Option<Hyperplane>> {
+        let (Some(jam), None, &[only]) = (assignment.jam, assignment.lanes, group) else { return Ok(None) };
+        let (model, run) = (self.costs.model, assignment.run);
+        let is_real = |effect: &Effect| matches!(model.nodes[effect.cell].ty, Type::Float { .. });
+        let moves = |own: &Reference| !own.writes || own.subscripts.len() > 1;
+        let waits = model.statements[only].effects.iter().any(is_real)
+            && self.costs.profiles[only].references.values().all(moves)
+            && self.graph.carry(&kernel.main, &[fixed, std::slice::from_ref(run)].concat(), jam)? == Carry::Chain;
+        Ok(waits.then(|| Rc::new([(only, run[&only].clone() + &jam[&only])].into())))
+    }
+
     fn offer_kernel(
         &mut self,
         prefix: &Prefix,
@@ -175,7 +190,10 @@ impl Search<'_> {
         best: &mut Best,
     ) -> Result<()> {
         let outer = without(planes, &[Some(assignment.run), assignment.jam, assignment.lanes]);
-        let (group, body) = (&leaves.statements(), assignment.tree(kernel.clone(), leaves.clone()));
+        let group = &leaves.statements();
+        let front = self.front(group, &[prefix.fixed(), outer.clone()].concat(), assignment, &kernel)?;
+        let run = front.as_ref().unwrap_or(assignment.run);
+        let body = Assignment { run, ..assignment }.tree(kernel.clone(), leaves.clone());
         let Some(lanes) = assignment.lanes.filter(|_| !assignment.walks_lanes()) else {
             best.offer(self.costs, Prefix(plain(&outer)).around(body.clone()))?;
             let inner: Vec<_> = assignment.jam.into_iter().chain([assignment.run]).collect();
@@ -292,7 +310,7 @@ impl Search<'_> {
             }
             statements.push((placed.statement, axes, varies));
         }
-        let references = |test: &dyn Fn(&crate::cost::Reference, &Axes) -> bool| {
+        let references = |test: &dyn Fn(&Reference, &Axes) -> bool| {
             statements.iter().any(|(statement, axes, _)| {
                 costs.profiles[*statement]
                     .references

@@ -21,6 +21,9 @@ pub struct Target {
     pub locates_errno: bool,
     /// Whether a multiply-add is one instruction, which raises nothing if it adds to a quiet NaN.
     pub fuses_quietly: bool,
+    /// How many products of narrow integers one instruction adds to each 32-bit lane: 2, 4, or 0 for none.
+    #[serde(default)]
+    pub dot_steps: i128,
     /// Whether the guard can compute with reals and leave no trace in the exception flags.
     pub estimates: bool,
     /// Whether there is a counter of cycles that any code may read.

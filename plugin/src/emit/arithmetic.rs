@@ -174,6 +174,21 @@ impl Emitter<'_> {
         builder.binary(Opcode::LLVMAnd, from, to)
     }
 
+    /// With x86's instructions, which the target has promised.
+    pub fn dot(&self, sum: Value, [a, b]: [Value; 2], fields: u32) -> Value {
+        let (builder, bits) = (&self.builder, 32 * sum.ty().lanes());
+        if fields == 4 || self.nest.target.dot_steps == 4 {
+            let kind = if fields == 4 { "busd" } else { "wssd" };
+            return builder.on_bits(&format!("llvm.x86.avx512.vpdp{kind}.{bits}"), &[sum, a, b]);
+        }
+        let name = match bits {
+            128 => "llvm.x86.sse2.pmadd.wd",
+            256 => "llvm.x86.avx2.pmadd.wd",
+            _ => "llvm.x86.avx512.pmaddw.d.512",
+        };
+        builder.binary(Opcode::LLVMAdd, sum, builder.on_bits(name, &[a, b]))
+    }
+
     pub fn integer_operation(&self, op: IntOp, ty: Type, operands: &[Value]) -> Value {
         let builder = &self.builder;
         let fold = |join: &dyn Fn(Value, Value) -> Value| {

@@ -430,6 +430,9 @@ impl<'a> Emitter<'a> {
                 )
             }
             Rvalue::Root(_, operand) => self.root(self.temps[operand]),
+            Rvalue::Dot { sum, factors, fields } => {
+                self.dot(self.temps[sum], factors.map(|own| self.temps[&own]), *fields)
+            }
             Rvalue::Reinterpret(temp, ty) => {
                 builder.cast(Opcode::LLVMBitCast, self.temps[temp], like(*ty, self.temps[temp]))
             }

@@ -313,13 +313,25 @@ impl Builder {
         })
     }
 
-    pub fn intrinsic(&self, name: &str, overloads: &[Type], arguments: &[Value]) -> Value {
-        unsafe {
+    fn declared(&self, name: &str, overloads: &[Type]) -> Value {
+        Value(unsafe {
             let id = LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len());
-            let callee =
-                LLVMGetIntrinsicDeclaration(self.module(), id, list(overloads), overloads.len());
-            self.call(Value(callee), arguments)
-        }
+            LLVMGetIntrinsicDeclaration(self.module(), id, list(overloads), overloads.len())
+        })
+    }
+
+    pub fn intrinsic(&self, name: &str, overloads: &[Type], arguments: &[Value]) -> Value {
+        self.call(self.declared(name, overloads), arguments)
+    }
+
+    /// Calls a target's intrinsic on the bits of the arguments, whatever types it has for them.
+    pub fn on_bits(&self, name: &str, arguments: &[Value]) -> Value {
+        let callee = self.declared(name, &[]);
+        let cast = |(position, &own): (u32, &Value)| {
+            let wanted = Value(unsafe { LLVMGetParam(callee.0, position) }).ty();
+            self.cast(Opcode::LLVMBitCast, own, wanted)
+        };
+        self.call(callee, &(0..).zip(arguments).map(cast).collect::<Vec<_>>())
     }
 
     pub fn signature(&self, result: Type, parameters: &[Type], variadic: bool) -> Type {
