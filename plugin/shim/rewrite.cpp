@@ -5,6 +5,7 @@
 #include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/MDBuilder.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
@@ -89,6 +90,16 @@ void orthant_derive_helper(Function *From, Function *To, const OrthantText *Name
   }
 }
 
-void orthant_run_at_exit(Function *F) { appendToGlobalDtors(*F->getParent(), F, 65535); }
+// flang puts destructors into `.dtors`, which lld leaves where nothing runs them.
+void orthant_run_at_exit(Function *F) {
+  Module &Whole = *F->getParent();
+  if (!Triple(Whole.getTargetTriple()).isOSBinFormatELF())
+    return appendToGlobalDtors(Whole, F, 65535);
+  auto *Entry = new GlobalVariable(Whole, F->getType(), false, GlobalValue::InternalLinkage, F,
+                                   "orthant.at.exit");
+  Entry->setSection(".fini_array");
+  Entry->setAlignment(Align(8));
+  appendToUsed(Whole, Entry);
+}
 
 } // extern "C"

@@ -40,7 +40,7 @@ pub fn run(unit: &Unit, mode: Mode, parameters: &str) -> Vec<Value> {
     let as_written = || {
         let backup = (!prints).then(|| callees::inline(unit, &options)).flatten();
         let has_candidates =
-            depth > 1 || options.force || prints || backup.is_some() || divides(function);
+            depth > 1 || options.force || prints || backup.is_some() || is_dear(function);
         let changed = has_candidates.then(|| optimize(unit, mode, &options, false))??;
         backup.filter(|_| !changed.is_empty()).into_iter().for_each(recover::Backup::discard);
         Some(changed)
@@ -52,13 +52,19 @@ pub fn run(unit: &Unit, mode: Mode, parameters: &str) -> Vec<Value> {
         .unwrap_or_default()
 }
 
-/// Whether a loop that stands alone may have a part that is dear enough to split off into lanes.
-fn divides(function: Value) -> bool {
+/// Whether a loop that stands alone may be dear enough for lanes: it divides, or has a long body.
+fn is_dear(function: Value) -> bool {
+    const MANY_PRODUCTS: usize = 24;
     let is_root = |own: Value| own.callee().is_some_and(|callee| callee.name().contains("sqrt"));
-    function.blocks().into_iter().flat_map(Block::instructions).any(|own| match own.opcode() {
+    let divides = |own: Value| match own.opcode() {
         Some(Opcode::LLVMCall) => is_root(own),
         other => other == Some(Opcode::LLVMFDiv),
-    })
+    };
+    let is_long = |own: Block| {
+        own.instructions().filter(|own| own.opcode() == Some(Opcode::LLVMFMul)).count()
+            >= MANY_PRODUCTS
+    };
+    function.blocks().into_iter().any(|own| is_long(own) || own.instructions().any(divides))
 }
 
 /// Whether the outcome gives a recovered loop new code, or is a fault to report.

@@ -277,7 +277,7 @@ impl Estimator<'_> {
             .filter(|pack| pack.statement == statement && !pack.across_lanes)
             .count();
         let streams = height * streamed.len().saturating_sub(packed) as f64;
-        
+
         let (walks_lanes, spilled) =
             (axes.run.step == axes.lanes.step, (registers + demand.held).max(0.0));
         let latency = if walks_lanes {

@@ -15,6 +15,9 @@ const OUTER_GAIN: f64 = 1.2;
 /// An innermost loop with fewer operations on reals has nothing to split off.
 const LEAST_OPERATIONS: usize = 4;
 
+/// An innermost loop over records that takes less, at the usual length, does not repay its guard.
+const LEAST_RECORD_CYCLES: f64 = 4000.0;
+
 /// A loop's new code, and the share of the loop's time that is left.
 struct Found {
     outcome: Outcome,
@@ -95,9 +98,12 @@ impl Driver<'_> {
         region.check_entry(function)?;
         let plan = lanes::plan(function, host, target, root, wanted, inner_gains)?;
         let is_inlined = function.loops[root].status == LoopStatus::Inlined;
-        // The host's vectorizer takes an innermost loop, unless a part of it has to keep its order.
-        let is_the_hosts =
-            function.height(root) == 1 && plan.split.serial.values.is_empty() && !is_inlined;
+        // The host's vectorizer takes an innermost loop, unless a part of it has to keep its order,
+        // or it does much work on records.
+        let is_the_hosts = function.height(root) == 1
+            && plan.split.serial.values.is_empty()
+            && (plan.estimate.bundles.is_empty() || plan.estimate.cycles < LEAST_RECORD_CYCLES)
+            && !is_inlined;
         let sets_errno = self
             .values_of(root)
             .any(|own| matches!(function.values[own].kind, Kind::SetsErrno { .. }));
@@ -176,7 +182,8 @@ impl Driver<'_> {
             let is_wave = own.outcome.result.as_ref().is_ok_and(|own| own.form == Form::Wavefront);
             own.gain > plan.summary.gain
                 && ((is_wave && first.vector_bits == 0)
-                    || (own.outcome.result.is_ok() && self.values_of(own.outcome.nests[0]).any(divides)))
+                    || (own.outcome.result.is_ok()
+                        && self.values_of(own.outcome.nests[0]).any(divides)))
         };
         let loops = plan.region.blocks.iter().filter_map(|&own| function.blocks[own].innermost);
         let depth = |own: LoopId| function.around(Some(own)).count();

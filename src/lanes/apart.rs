@@ -125,7 +125,9 @@ pub fn iterations_apart(forms: &Forms, accesses: &[&Access], stride: &Poly) -> O
     let overruns = |high: &Poly, low: &Poly| {
         let excess = high.clone() - low - &stride;
         let mut terms = excess.terms().filter(|(sizes, _)| !sizes.is_empty()).peekable();
-        terms.peek().is_some() && terms.all(|(_, factor)| factor > 0) && stride.as_constant().is_none()
+        terms.peek().is_some()
+            && terms.all(|(_, factor)| factor > 0)
+            && stride.as_constant().is_none()
     };
     if highs.iter().any(|high| lows.iter().any(|low| overruns(high, low))) {
         return None;

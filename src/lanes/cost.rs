@@ -1,12 +1,12 @@
 //! The cycles of the original loop and of its lanes, and the number of lanes that follows from them.
 
-use super::Body;
 use super::flow::Node;
 use super::forms::{Needs, factor};
 use super::groups::Role;
 use super::inspect::Pass;
 use super::slice::Slice;
 use super::split::Split;
+use super::{Body, Bundle};
 use crate::cost::{HIGHEST_RATE, RATE_WORK, Real, Routine, record, work_of};
 use crate::int::{Atom, Poly};
 use crate::ir::{IntOp, Kind, LoopId, Op, Type, ValueId};
@@ -52,6 +52,8 @@ pub struct Pack {
 pub struct Estimate {
     pub stretches: Vec<Stretch>,
     pub packs: BTreeMap<ValueId, Pack>,
+    /// By access.
+    pub bundles: BTreeMap<usize, Bundle>,
     /// The inputs of the routine, and their product that stands for the work. The first is the root's.
     pub lengths: Vec<Poly>,
     pub work: Poly,
@@ -68,6 +70,7 @@ struct Estimator<'e> {
     body: &'e Body<'e>,
     target: &'e Target,
     packs: &'e BTreeMap<ValueId, Pack>,
+    bundles: &'e BTreeMap<usize, Bundle>,
     lengths: BTreeMap<LoopId, Real>,
     inner_gains: &'e BTreeMap<LoopId, f64>,
 }
@@ -112,6 +115,11 @@ impl Estimator<'_> {
             * match &body.strides[position] {
                 _ if lanes == 1 => one,
                 _ if is_scratch || self.packs.contains_key(&access.value) => one * vectors * 1.5,
+                _ if let Some(bundle) = self.bundles.get(&position) => {
+                    let rounds = f64::from(bundle.len().ilog2());
+                    each / bundle.len() as f64 * (one + costs.shuffle_cycles)
+                        + rounds * vectors * costs.shuffle_cycles
+                }
                 _ if is_forwarded => one + 2.0 * costs.shuffle_cycles * vectors,
                 Some(stride) if stride.is_zero() || is_steady() => one,
                 Some(stride) if stride.as_constant().map(i128::abs) == Some(access.bytes()) => {
@@ -449,13 +457,24 @@ pub fn estimate(
         };
         lengths.insert(own, entry);
     }
+    let natural = natural_lanes(body, split, target);
+    // A wavefront apart, no block has fewer lanes.
+    let mut bundles = body.bundles(&split.lanes, natural);
+    let is_packed = |own: &usize| packs.contains_key(&body.accesses[*own].value);
+    bundles.retain(|_, bundle| !bundle.iter().any(is_packed));
     let estimator = |input: &dyn Fn(usize) -> Real| {
         let lengths =
             lengths.iter().map(|(&own, entry)| (own, entry.map_or_else(Real::from, input)));
-        Estimator { body, target, packs: &packs, lengths: lengths.collect(), inner_gains }
+        Estimator {
+            body,
+            target,
+            packs: &packs,
+            bundles: &bundles,
+            lengths: lengths.collect(),
+            inner_gains,
+        }
     };
     let usual = estimator(&|_| USUAL_LENGTH.into());
-    let natural = natural_lanes(body, split, target);
     let carried =
         |own: LoopId| flow.phis(flow.header(own)).filter(|own| body.variance.varies(*own)).count();
     let registers = flow.loops().into_iter().map(carried).max().unwrap_or(0) as i128 + 2;
@@ -508,11 +527,14 @@ pub fn estimate(
         [original, lanes + costs.choice_cycles + 2.0 * body.pairs.len() as f64]
     };
     let nest = |inner: LoopId| flow.around(flow.header(inner)).map(|own| lengths[&own]);
-    let runs = |inner: LoopId| nest(inner).map(|own| own.err().unwrap_or(USUAL_LENGTH)).product::<f64>();
-    let busiest = flow.loops().into_iter().max_by(|&a, &b| runs(a).total_cmp(&runs(b))).expect("the root");
+    let runs =
+        |inner: LoopId| nest(inner).map(|own| own.err().unwrap_or(USUAL_LENGTH)).product::<f64>();
+    let busiest =
+        flow.loops().into_iter().max_by(|&a, &b| runs(a).total_cmp(&runs(b))).expect("the root");
     let factors: Vec<_> = nest(busiest).filter_map(|own| own.ok()).collect();
     // Constant lengths count as work too, or the rates would pass their range.
-    let constant = nest(busiest).filter_map(|own| own.err()).product::<f64>().min(f64::from(u32::MAX));
+    let constant =
+        nest(busiest).filter_map(|own| own.err()).product::<f64>().min(f64::from(u32::MAX));
     let has_loose_results = flow.values.iter().any(|&own| body.forms.host.is_loose(own));
     let formula = record(|| {
         let input = |index: usize| Real::input(index, USUAL_LENGTH, [1.0, f64::from(u32::MAX)]);
@@ -531,13 +553,16 @@ pub fn estimate(
     log::debug!("{:?}: {original:.0} cycles, {lanes:.0} in {stretches:?}", flow.root);
     Ok(Estimate {
         routine: Routine::new(&formula, inputs.len()),
-        work: factors.iter().fold(Poly::from(constant as i128), |all, &own| all * Poly::var(own as u32)),
+        work: factors
+            .iter()
+            .fold(Poly::from(constant as i128), |all, &own| all * Poly::var(own as u32)),
         cycles_per_work: original / USUAL_LENGTH.powi(factors.len() as i32) / constant,
         cycles: original,
         gain: original / lanes,
         lengths: inputs,
         stretches,
         packs,
+        bundles,
         has_loose_results,
     })
 }

@@ -6,6 +6,7 @@
 
 use super::flow::Flow;
 use super::slice::{Need, Rules, Slice};
+use super::steady::{Steady, Twins};
 use crate::int::{Atom, Cond, Poly};
 use crate::ir::{BlockId, Expr, ExprKind, Host, IntOp, Kind, LoopId, Op, Type, ValueId};
 use std::cell::RefCell;
@@ -49,16 +50,18 @@ pub enum Symbol {
 pub struct Forms<'a> {
     pub flow: Flow<'a>,
     pub host: &'a dyn Host,
-    /// The root's PHIs that advance evenly.
+    /// The PHIs that need no register: those of the root that advance evenly, and the steady ones.
     pub counters: BTreeSet<ValueId>,
+    pub steady: BTreeMap<ValueId, Steady>,
     /// The base and the type of each write.
-    written: BTreeSet<(ValueId, Option<Type>)>,
+    pub(super) written: BTreeSet<(ValueId, Option<Type>)>,
     parameters: RefCell<Vec<Parameter>>,
     symbols: RefCell<Vec<Symbol>>,
     /// For each value that has been asked about: the first of the fixed ones that equal it.
     fixed: RefCell<BTreeMap<ValueId, Option<ValueId>>>,
     /// The first fixed load of each type from each address.
     loaded: RefCell<HashMap<(Rc<Expr>, Type), ValueId>>,
+    pub twins: RefCell<Twins>,
     /// The values whose bounds are being worked out.
     pub(super) bounding: RefCell<BTreeSet<ValueId>>,
 }
@@ -92,10 +95,22 @@ fn renamed(expr: &Rc<Expr>, name: &dyn Fn(ValueId) -> Option<ValueId>) -> Option
 impl<'a> Forms<'a> {
     pub fn new(flow: Flow<'a>, host: &'a dyn Host) -> Self {
         let symbols = flow.loops().into_iter().map(Symbol::Counter).collect();
-        let (counters, written, parameters, fixed, loaded, bounding) = Default::default();
+        let (counters, steady, written, parameters, fixed, loaded, twins, bounding) =
+            Default::default();
         let symbols = RefCell::new(symbols);
-        let mut forms =
-            Self { flow, host, counters, written, parameters, symbols, fixed, loaded, bounding };
+        let mut forms = Self {
+            flow,
+            host,
+            counters,
+            steady,
+            written,
+            parameters,
+            symbols,
+            fixed,
+            loaded,
+            twins,
+            bounding,
+        };
         let (flow, function) = (&forms.flow, forms.flow.function);
         let advances = |&phi: &ValueId| {
             let expr = forms.evolution(phi, flow.header(flow.root));
@@ -113,6 +128,9 @@ impl<'a> Forms<'a> {
         forms.written =
             flow.values.iter().filter(|&&own| function.writes(own)).map(entry).collect();
         forms.counters = counters;
+        let phis = forms.flow.targets.keys().flat_map(|&block| forms.flow.phis(block));
+        forms.steady = phis.filter_map(|phi| Some((phi, forms.as_steady(phi)?))).collect();
+        forms.counters.extend(forms.steady.keys());
         forms
     }
 
@@ -201,7 +219,7 @@ impl<'a> Forms<'a> {
     }
 
     /// Whether the loop writes values of the load's type through the load's base.
-    fn may_be_written(&self, load: ValueId) -> bool {
+    pub(super) fn may_be_written(&self, load: ValueId) -> bool {
         let own = &self.flow.function.values[load];
         let base = self.base(own.operands[0], load);
         [Some(own.ty), None].into_iter().any(|ty| self.written.contains(&(base, ty)))
@@ -220,6 +238,7 @@ impl<'a> Forms<'a> {
                 _ => false,
             };
             forms.flow.home(value).is_none()
+                || forms.steady.contains_key(&value)
                 || (depth > 0
                     && is_safe()
                     && own.operands.iter().all(|&own| within(forms, own, depth - 1)))
@@ -230,9 +249,11 @@ impl<'a> Forms<'a> {
     /// If the value never changes while the loop runs, one that stands for it and all its copies.
     /// The guard shows that nothing overwrites the loads behind it.
     pub fn fixed(&self, value: ValueId) -> Option<ValueId> {
-        let Some(home) = self.flow.home(value) else { return Some(value) };
+        let Some(home) = self.flow.home(value) else { return Some(self.twin(value)) };
         if let Some(&known) = self.fixed.borrow().get(&value) {
             return known;
+        } else if let Some(own) = self.steady.get(&value) {
+            return self.fixed(own.load);
         }
         let own = &self.flow.function.values[value];
         let is_settled = match own.kind {
@@ -244,6 +265,9 @@ impl<'a> Forms<'a> {
             && (self.is_hoistable(value)
                 || self.can_run_ahead(&self.source_slice([Need::Value(value)])));
         let first = is_settled.then(|| {
+            if self.is_plain_load(value) {
+                return self.twin(value);
+            }
             let address = matches!(own.kind, Kind::Load { .. })
                 .then(|| renamed(&self.evolution(own.operands[0], home), &|leaf| self.fixed(leaf)));
             let Some(address) = address.flatten() else { return value };

@@ -5,6 +5,7 @@
 mod access;
 mod apart;
 mod bounds;
+mod bundles;
 mod cost;
 mod flow;
 mod forms;
@@ -12,10 +13,12 @@ mod groups;
 mod inspect;
 mod slice;
 mod split;
+mod steady;
 mod variance;
 mod wave;
 
 pub use access::{Access, Hull};
+pub use bundles::Bundle;
 pub use cost::{Estimate, Pack, Stretch};
 pub use flow::{Flow, Node, bottom_test};
 pub use forms::{Forms, Needs, Parameter, Symbol, atoms};

@@ -161,6 +161,7 @@ impl Variance {
                             || stride(forms, &direction, spread, reads[&value])
                                 .is_none_or(|own| !own.is_zero()))
                 }
+                Kind::Phi(_) if forms.steady.contains_key(&value) => false,
                 Kind::Phi(_) => {
                     direction.iter().any(|&(own, _)| flow.carrier(value) == Some(own))
                         || flow.incoming(value).iter().any(|(_, own)| spread.values.contains(own))

@@ -88,7 +88,11 @@ pub enum Rvalue {
     Root(ValueId, Temp),
     /// Adds to each 32-bit lane the products of the factors' fields. Two fields are signed; of four,
     /// those of the first factor are unsigned.
-    Dot { sum: Temp, factors: [Temp; 2], fields: u32 },
+    Dot {
+        sum: Temp,
+        factors: [Temp; 2],
+        fields: u32,
+    },
     Reinterpret(Temp, Type),
     Select(Temp, Temp, Temp),
     Splat(Temp, u32),
@@ -98,6 +102,8 @@ pub enum Rvalue {
     Pick(Temp, Temp),
     Insert(Temp, Temp, u32),
     Reverse(Temp),
+    /// These lanes, of the two vectors in a row.
+    Shuffle([Temp; 2], Vec<u32>),
     /// Each lane moves up by so many places.
     Shift(Temp, u32),
     /// The greatest lane, read as signed.

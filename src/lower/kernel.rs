@@ -426,7 +426,9 @@ impl Writer<'_> {
             let carried = if for_step.is_empty() { writer.load_carried(tile)? } else { Vec::new() };
             writer.along(tile, Poly::var(tile.run), end, kind, |writer| {
                 writer.prefetch_panels(tile, &panels);
-                writer.carrying(tile, &carried, |writer| writer.holding(tile, &for_step, |writer| writer.step(tile, &panels)))
+                writer.carrying(tile, &carried, |writer| {
+                    writer.holding(tile, &for_step, |writer| writer.step(tile, &panels))
+                })
             })
         })
     }

@@ -117,7 +117,13 @@ impl<'a> Writer<'a> {
         } else {
             (tile.row_tile, tile.lane_tile)
         };
-        let panel = Panel { pack, panels, offset: self.new_var(), origin: self.new_var(), dot: self.dot(tile) };
+        let panel = Panel {
+            pack,
+            panels,
+            offset: self.new_var(),
+            origin: self.new_var(),
+            dot: self.dot(tile),
+        };
         self.confine(panel.origin, [&(here.clone() + depth)]);
         self.push(Step::Assign(
             panel.offset,
@@ -218,7 +224,14 @@ impl<'a> Writer<'a> {
     }
 
     /// The same for a step, or for a word of several.
-    pub fn packed_at(&self, tile: &Tile, panel: &Panel, word: Poly, row: i128, chunk: i128) -> (Address, Shape) {
+    pub fn packed_at(
+        &self,
+        tile: &Tile,
+        panel: &Panel,
+        word: Poly,
+        row: i128,
+        chunk: i128,
+    ) -> (Address, Shape) {
         let ty = self.model.type_of(panel.pack.node);
         let (index, lanes) =
             if panel.pack.across_lanes { (chunk, tile.kernel.lanes) } else { (row, 1) };

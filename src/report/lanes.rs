@@ -37,7 +37,8 @@ fn changes(plan: &Plan) -> Vec<String> {
     let loops = split.lanes.loops.intersection(&body.variance.spread.loops);
     add("masked", distinct(loops.map(|&own| counter(plan, own))), "");
     add("widened", arrays(plan, |role| matches!(role, Role::Scratch { .. })), "");
-    let packed = plan.estimate.packs.keys().map(|&own| body.group_of[body.accesses_of(own).start]);
+    let packed = plan.estimate.packs.keys().map(|&own| body.accesses_of(own).start);
+    let packed = packed.chain(plan.estimate.bundles.keys().copied()).map(|own| body.group_of[own]);
     add("transposed", distinct(packed.map(|own| format!("'{}'", body.name(own)))), "");
     let carried = flow.phis(flow.header(flow.root)).filter(|own| split.serial_values.contains(own));
     let carried = carried.map(|own| {

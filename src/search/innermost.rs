@@ -4,8 +4,8 @@ use super::levels::{Best, Fusion, Prefix, Search};
 use crate::cost::{Axes, Real, Reference, Stride, Variation};
 use crate::int::Atom;
 use crate::ir::Type;
-use crate::model::Effect;
 use crate::limits::DEPTH;
+use crate::model::Effect;
 use crate::plan::{Carry, Hyperplane, Kernel, Role, Tree};
 use crate::refusal::Result;
 use std::rc::Rc;
@@ -169,14 +169,23 @@ impl Search<'_> {
 
     /// Where each jammed row of reals would wait for the one before, the plane along which they run
     /// one step apart instead. A sum of a band's planes is as legal as they are.
-    fn front(&mut self, group: &[usize], fixed: &[Hyperplane], assignment: Assignment, kernel: &Kernel) -> Result<Option<Hyperplane>> {
-        let (Some(jam), None, &[only]) = (assignment.jam, assignment.lanes, group) else { return Ok(None) };
+    fn front(
+        &mut self,
+        group: &[usize],
+        fixed: &[Hyperplane],
+        assignment: Assignment,
+        kernel: &Kernel,
+    ) -> Result<Option<Hyperplane>> {
+        let (Some(jam), None, &[only]) = (assignment.jam, assignment.lanes, group) else {
+            return Ok(None);
+        };
         let (model, run) = (self.costs.model, assignment.run);
         let is_real = |effect: &Effect| matches!(model.nodes[effect.cell].ty, Type::Float { .. });
         let moves = |own: &Reference| !own.writes || own.subscripts.len() > 1;
         let waits = model.statements[only].effects.iter().any(is_real)
             && self.costs.profiles[only].references.values().all(moves)
-            && self.graph.carry(&kernel.main, &[fixed, std::slice::from_ref(run)].concat(), jam)? == Carry::Chain;
+            && self.graph.carry(&kernel.main, &[fixed, std::slice::from_ref(run)].concat(), jam)?
+                == Carry::Chain;
         Ok(waits.then(|| Rc::new([(only, run[&only].clone() + &jam[&only])].into())))
     }
 
@@ -191,7 +200,8 @@ impl Search<'_> {
     ) -> Result<()> {
         let outer = without(planes, &[Some(assignment.run), assignment.jam, assignment.lanes]);
         let group = &leaves.statements();
-        let front = self.front(group, &[prefix.fixed(), outer.clone()].concat(), assignment, &kernel)?;
+        let front =
+            self.front(group, &[prefix.fixed(), outer.clone()].concat(), assignment, &kernel)?;
         let run = front.as_ref().unwrap_or(assignment.run);
         let body = Assignment { run, ..assignment }.tree(kernel.clone(), leaves.clone());
         let Some(lanes) = assignment.lanes.filter(|_| !assignment.walks_lanes()) else {

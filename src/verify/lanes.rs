@@ -160,7 +160,26 @@ fn front(plan: &Plan, wave: &Wave) -> Result<()> {
     Ok(())
 }
 
+/// The fields of a bundle lie side by side, and run together in all lanes.
+fn bundles(plan: &Plan) -> Result<()> {
+    let body = &plan.body;
+    for (&position, bundle) in &plan.estimate.bundles {
+        let (own, first) = (&body.accesses[position], &body.accesses[bundle[0]]);
+        let field = (0..)
+            .zip(bundle.iter())
+            .find(|(_, own)| **own == position)
+            .map(|(field, _)| field * own.bytes());
+        let fits = field.is_some()
+            && (own.address() - first.address()).as_constant() == field
+            && (own.block, own.writes, own.ty) == (first.block, first.writes, first.ty)
+            && body.variance.spread.masks(&body.forms.flow, own.block).is_empty();
+        ensure(fits && body.can_bundle(bundle), "a field is not in its bundle's place", own.value)?;
+    }
+    Ok(())
+}
+
 pub fn verify_lanes(plan: &Plan) -> Result<()> {
+    bundles(plan)?;
     parts(plan)?;
     cells(plan)?;
     plan.body.wave.iter().try_for_each(|wave| front(plan, wave))

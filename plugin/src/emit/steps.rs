@@ -463,6 +463,9 @@ impl<'a> Emitter<'a> {
             Rvalue::Compare(comparison, a, b) => {
                 builder.compare(predicate(*comparison), self.temps[a], self.temps[b])
             }
+            Rvalue::Shuffle(pair, lanes) => {
+                builder.shuffle_pair(pair.map(|own| self.temps[&own]), lanes.iter().copied())
+            }
             Rvalue::Pick(vector, lane) => builder.pick(self.temps[vector], self.temps[lane]),
             Rvalue::Insert(vector, value, lane) => {
                 builder.insert(self.temps[vector], self.temps[value], *lane)

@@ -286,11 +286,13 @@ impl Builder {
     }
 
     pub fn shuffle(&self, vector: Value, picks: impl Iterator<Item = u32>) -> Value {
+        self.shuffle_pair([vector, vector.ty().poison()], picks)
+    }
+
+    pub fn shuffle_pair(&self, [a, b]: [Value; 2], picks: impl Iterator<Item = u32>) -> Value {
         let mask =
             self.vector(&picks.map(|pick| self.int(32).constant(pick.into())).collect::<Vec<_>>());
-        Value(unsafe {
-            LLVMBuildShuffleVector(self.raw(), vector.0, vector.ty().poison().0, mask.0, UNNAMED)
-        })
+        Value(unsafe { LLVMBuildShuffleVector(self.raw(), a.0, b.0, mask.0, UNNAMED) })
     }
 
     /// A copy of `original` on other operands, which are vectors if `lanes` is above 1.

@@ -120,13 +120,7 @@ impl<'p> Writer<'p> {
     pub fn note_changes(&mut self) {
         for state in &self.plan.split.guessed {
             let operands = [self.value(state.phi), self.kept(state.next)];
-            let [old, new] = operands.map(|own| match self.shape(own) {
-                Shape { ty: Type::Float { bytes, .. }, lanes } => {
-                    let ty = Type::Int(8 * bytes);
-                    self.define(Rvalue::Reinterpret(own, ty), Shape { ty, lanes })
-                }
-                _ => own,
-            });
+            let [old, new] = operands.map(|own| self.bits(own));
             // Behind the first change the guess is wrong, and the lanes may hold poison.
             let differs = self.compare(Comparison::NotEqual, old, new);
             let differs = self.freeze(differs);

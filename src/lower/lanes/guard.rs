@@ -24,6 +24,8 @@ pub struct Progress {
     /// What the magnitudes of some products are known not to pass.
     limits: BTreeMap<Monomial, i128>,
     shown: BTreeSet<Cond>,
+    /// The parameter of each steady PHI.
+    steady: BTreeMap<ValueId, u32>,
     /// Whether a condition could overflow in spite of all limits.
     pub overflows: bool,
 }
@@ -57,6 +59,9 @@ impl<'p> Writer<'p> {
         let own = &forms.flow.function.values[value];
         if forms.flow.home(value).is_none() {
             return self.define(Rvalue::Outside(value), shape);
+        } else if let Some(own) = forms.steady.get(&value) {
+            let pointer = self.hoisted(forms.flow.function.values[own.load].operands[0]);
+            return self.define(Rvalue::Fetch(own.load, pointer), shape);
         } else if !forms.is_hoistable(value) {
             let found = atoms(&forms.intern(Parameter::Fixed(value)), false);
             return self.define(Rvalue::Param(found.into_iter().sum()), shape);
@@ -65,6 +70,35 @@ impl<'p> Writer<'p> {
         match own.kind {
             Kind::Load { .. } => self.define(Rvalue::Fetch(value, operands[0]), shape),
             _ => self.define(Rvalue::Copy { of: value, operands, keeps_flags: false }, shape),
+        }
+    }
+
+    pub fn steady(&mut self, phi: ValueId) -> Temp {
+        self.define(Rvalue::Param(self.guard.steady[&phi]), scalar(self.type_of(phi)))
+    }
+
+    fn require_equal(&mut self, values: [ValueId; 2]) {
+        let [a, b] = values.map(|own| self.hoisted(own)).map(|own| self.bits(own));
+        let is_same = self.compare(Comparison::Equal, a, b);
+        let is_same = self.freeze(is_same);
+        self.push(Step::Demand(is_same, Reason::Loaded));
+    }
+
+    /// Shows that each steady PHI starts with what its cell holds now, and that twins are equal.
+    fn require_steady(&mut self) {
+        let forms = &self.plan.body.forms;
+        forms.twins.borrow_mut().is_closed = true;
+        let twins = forms.twins.borrow().later.clone();
+        let is_earlier = |own: &ValueId| forms.flow.home(*own).is_none();
+        for pair in twins.into_iter().map(<[_; 2]>::from).filter(|pair| pair.iter().any(is_earlier))
+        {
+            self.require_equal(pair);
+        }
+        for (&phi, own) in &self.plan.body.forms.steady {
+            let (now, index) = (self.hoisted(phi), FIRST_OWN + self.guard.types.len() as u32);
+            own.entries.iter().for_each(|&entry| self.require_equal([phi, entry]));
+            self.bind_to(index, now);
+            self.guard.steady.insert(phi, index);
         }
     }
 
@@ -349,6 +383,7 @@ impl<'p> Writer<'p> {
     /// All that has to hold before the lanes may run, apart from the rehearsal.
     pub fn conditions(&mut self) {
         let (plan, body) = (self.plan, &self.plan.body);
+        self.require_steady();
         self.require_needs(&body.needs);
         self.require([Cond::less(0, &body.length)], Reason::NoWrap);
         plan.inspection.early.iter().for_each(|pass| self.pass(pass));

@@ -98,12 +98,16 @@ impl Writer<'_> {
                 let pointers = self.int(IntOp::Add, Type::Pointer, &operands);
                 self.each(position, pointers)
             }
-            _ => {
-                let first = Base::Computed(self.pointer(address));
-                let one = |lane| self.at(position, first.clone(), self.lane_number(lane) * stride);
-                Cells::Each((0..lanes).map(one).collect())
-            }
+            _ => Cells::Each(self.strided(position)),
         }
+    }
+
+    /// The address in each lane, of an access with a known stride.
+    pub fn strided(&mut self, position: usize) -> Vec<Address> {
+        let (address, stride) = (self.address(position), self.plan.body.strides[position].as_ref());
+        let (first, stride) = (Base::Computed(self.pointer(address)), stride.expect("a stride"));
+        let one = |lane| self.at(position, first.clone(), self.lane_number(lane) * stride);
+        (0..self.walk.lanes).map(one).collect()
     }
 
     fn reversed(&mut self, temp: Temp, is_reversed: bool) -> Temp {
@@ -172,7 +176,10 @@ impl Writer<'_> {
         let shape = Shape { ty: access.ty, lanes: self.walk.lanes };
         match self.widened_cell(position).or_else(|| self.panel(access.value)) {
             Some(address) => self.load(address, shape),
-            None => self.forwarded(position).unwrap_or_else(|| self.fetch(position)),
+            None => self
+                .forwarded(position)
+                .or_else(|| self.read_field(position))
+                .unwrap_or_else(|| self.fetch(position)),
         }
     }
 
@@ -187,6 +194,8 @@ impl Writer<'_> {
                 value = self.select(mask, value, old);
             }
             return self.store(address, value);
+        } else if self.write_field(position, value) {
+            return;
         }
         match self.cells(position) {
             Cells::Same(address) => {

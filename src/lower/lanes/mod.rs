@@ -1,6 +1,7 @@
 //! From a plan in lanes to its guard and its steps.
 
 mod blocks;
+mod bundles;
 mod check;
 mod guard;
 mod memory;

@@ -13,6 +13,7 @@ impl Writer<'_> {
         let own = &forms.flow.function.values[value];
         let is_formed = matches!(mode, Mode::Lanes | Mode::Rehearse);
         match own.kind {
+            Kind::Phi(_) if forms.steady.contains_key(&value) => Some(self.steady(value)),
             Kind::Phi(_) if forms.counters.contains(&value) => Some(self.counted(value)),
             Kind::Phi(_) => Some(self.get(Key::Phi(value), self.shape_of(value))),
             Kind::Load { .. } | Kind::Store { .. } | Kind::Fill | Kind::Copy { .. }

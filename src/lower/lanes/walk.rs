@@ -36,6 +36,8 @@ pub struct Walk<'p> {
     pub mode: Mode<'p>,
     pub lanes: u32,
     pub values: HashMap<ValueId, Temp>,
+    /// By access, the fields of bundles that are loaded early or stored late.
+    pub fields: HashMap<usize, Temp>,
     /// Values that the caller reads from their registers afterwards.
     pub kept: BTreeSet<ValueId>,
     /// The active lanes; `None` is all.
@@ -47,8 +49,8 @@ pub struct Walk<'p> {
 
 impl<'p> Walk<'p> {
     pub fn new(slice: &'p Slice, mode: Mode<'p>, lanes: u32) -> Self {
-        let (values, kept, mask, tail, until) = Default::default();
-        Self { slice, mode, lanes, values, kept, mask, tail, until }
+        let (values, fields, kept, mask, tail, until) = Default::default();
+        Self { slice, mode, lanes, values, fields, kept, mask, tail, until }
     }
 }
 

@@ -251,6 +251,13 @@ impl<'p> Writer<'p> {
         self.define(Rvalue::Compare(comparison, a, b), Shape { ty: Type::BOOL, ..self.shape(a) })
     }
 
+    /// A real as an integer, and anything else as it is.
+    pub fn bits(&mut self, temp: Temp) -> Temp {
+        let Shape { ty: Type::Float { bytes, .. }, lanes } = self.shape(temp) else { return temp };
+        let ty = Type::Int(8 * bytes);
+        self.define(Rvalue::Reinterpret(temp, ty), Shape { ty, lanes })
+    }
+
     pub fn freeze(&mut self, temp: Temp) -> Temp {
         self.define(Rvalue::Freeze(temp), self.shape(temp))
     }
