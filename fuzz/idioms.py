@@ -307,13 +307,80 @@ static void play(int round) {{
 }}"""
 
 
+def records(rng: Random) -> str:
+    """Fields of records, read and written in any order. A store may change the globals."""
+    count = rng.choice((2, 3, 4, 5, 8, 9, 16))
+    size = rng.choice((str(count), str(count), "pitch"))
+
+    def field(array: str) -> str:
+        return f"{array}[i * {size} + {rng.randrange(count)}]"
+
+    def term() -> str:
+        return rng.choice((field("A"), field("A"), field("C"), "*scale", "factor"))
+
+    stores = (f"{field('C')} = {term()} * {term()} + {term()};" for _ in range(3 * count))
+    return f"""
+T *A, *C, *scale, factor = 3;
+long pitch;
+KERNEL void kernel(I n) {{ for (I i = 0; i < n; i++) {{ {" ".join(stores)} }} }}
+static void play(int round) {{
+  int n = length(round), cells = n * ({count} + 1) + 1;
+  pitch = {count} + round % 3 - 1, C = numbers(cells), A = round == 7 ? C : numbers(cells);
+  scale = round == 4 ? C + below(cells) : &factor;
+  kernel(n), show(C, cells);
+}}"""
+
+
+def narrow_product(rng: Random) -> str:
+    """Products of 8-bit and 16-bit integers, over any stretch of the summed loop."""
+    left, right = (rng.choice(("unsigned char", "signed char", "short")) for _ in range(2))
+    first, end = rng.choice(("0", "from", "from", "j")), rng.choice(("p", "p", "p && k <= i"))
+    loops = (
+        f"for (I i = 0; i < n; i++) for (I j = 0; j < m; j++) for (I k = {first}; k < {end}; k++)"
+    )
+    return f"""
+KERNEL void kernel(I n, I m, I p, I from, {left} *A, {right} *B, unsigned *C) {{
+  {loops} C[i * m + j] += A[{rng.choice(("i * p + k", "k * n + i"))}] * B[{rng.choice(("k * m + j", "j * p + k"))}];
+}}
+static void play(int round) {{
+  int n = length(round), m = 2 * length(round), p = length(round) * (round % 4 ? 1 : 9);
+  {left} *A = fenced(n * p * sizeof *A);
+  {right} *B = fenced(m * p * sizeof *B);
+  unsigned *C = fenced(4 * n * m), hash = 0;
+  for (int at = 0; at < n * p; at++) A[at] = below(3) ? below(1 << 16) : -128 << 8 * (sizeof *A - 1);
+  for (int at = 0; at < m * p; at++) B[at] = below(3) ? below(1 << 16) : -128 << 8 * (sizeof *B - 1);
+  kernel(n, m, p, below(7), A, B, C);
+  for (int at = 0; at < n * m; at++) hash = hash * 31 + C[at];
+  printf("%u\\n", hash);
+}}"""
+
+
+def relaxation(rng: Random) -> str:
+    """Sweeps in place over any of a cell's neighbours."""
+    around = [f"C[(i + {down}) * m + j + {right}]" for down in (-1, 0, 1) for right in (-1, 0, 1)]
+    terms = rng.sample([*around, "A[i * m + j]"], rng.randrange(2, 10))
+    return f"""
+KERNEL void kernel(I n, I m, I p, T *A, T *C) {{
+  {rng.choice(("", "for (I t = 0; t < p; t++)"))}
+  for (I i = 1; i < n - 1; i++) for (I j = 1; j < m - 1; j++)
+    C[i * m + j] = ({" + ".join(terms)}) / {len(terms)};
+}}
+static void play(int round) {{
+  int n = length(round) + 1, m = 2 * length(round) + 1;
+  T *C = numbers(n * m), *A = round == 7 ? C : numbers(n * m);
+  kernel(n, m, round % 5, A, C), show(C, n * m);
+}}"""
+
+
 _IDIOMS: tuple[Callable[[Random], str], ...] = (
     *(divided, collapsed, picked, tables, complex_product, checked_rows),
     *(pushed, inclusive, red_black, moved, unrolled, divided, picked),
+    *(records, narrow_product, relaxation),
 )
 _FLAGS: dict[Callable[[Random], str], tuple[str, ...]] = {
     collapsed: ("-fopenmp",),
     picked: ("-march=native",),
+    records: ("-fno-strict-aliasing",),
 }
 
 
@@ -322,6 +389,7 @@ def check_idioms(settings: Settings, numbers: range, folder: Path) -> Tally:
     for number in numbers:
         rng, idiom = Random(f"idiom {settings.seed} {number}"), _IDIOMS[number % len(_IDIOMS)]
         config = with_lanes(draw_config(rng), number)
+        config = replace(config, lanes_first=config.lanes_first or idiom is records)
         if rng.random() < 0.7:
             # Most of these idioms take their usual form only in the usual pipeline.
             options = config.options if rng.random() < 0.5 else ("trace",)

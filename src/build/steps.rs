@@ -38,7 +38,7 @@ pub fn scaling(test: &Cond) -> impl Iterator<Item = u32> {
         .filter_map(|(_, factor)| Some(as_multiple(&factor)?.0))
 }
 
-/// `scales` are those of the region's tests. A size of a loop or of a row is no step.
+/// `scales` are those of the region's tests. A size of a loop, of a row or of a record is no step.
 pub fn guess(model: &Model, scales: &BTreeSet<u32>) -> Result<Guesses> {
     let (mut steps, mut sizes) =
         (Vec::from_iter(scales.iter().map(|&param| (param, 1))), Vec::new());
@@ -47,7 +47,7 @@ pub fn guess(model: &Model, scales: &BTreeSet<u32>) -> Result<Guesses> {
         let [.., stride, _] = &memory.strides[..] else { continue };
         let mut cells = model.nodes.cells().filter(|cell| cell.array.index() == index);
         match as_multiple(stride) {
-            _ if cells.any(|cell| cell.subscripts.last().is_some_and(Poly::varies)) => {
+            _ if cells.any(|cell| cell.subscripts.last().is_some_and(|own| !own.is_zero())) => {
                 sizes.push(stride.clone())
             }
             Some((param, factor @ 1..)) if array.element_bytes % factor == 0 => {

@@ -78,7 +78,7 @@ fn cells(plan: &Plan) -> Result<()> {
             }
             Role::Wave => {
                 !in_order
-                    && stride.is_some()
+                    && body.strides[position].is_some()
                     && body.wave.as_ref().is_some_and(|own| own.spots.contains_key(&position))
             }
         };
