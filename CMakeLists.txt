@@ -4,15 +4,22 @@ cmake_minimum_required(VERSION 3.24)
 file(STRINGS Cargo.toml version REGEX "^version = " LIMIT_COUNT 1)
 string(REGEX MATCH "[0-9.]+" version "${version}")
 project(Orthant VERSION ${version}
-  DESCRIPTION "A polyhedral loop optimizer for LLVM 22" LANGUAGES NONE)
+  DESCRIPTION "A polyhedral loop optimizer for LLVM" LANGUAGES NONE)
 
 find_program(ORTHANT_CARGO cargo
   HINTS ENV CARGO_HOME PATHS "$ENV{HOME}/.cargo" PATH_SUFFIXES bin REQUIRED)
-find_program(ORTHANT_LLVM_CONFIG NAMES $ENV{LLVM_CONFIG} llvm-config-22 REQUIRED)
+include(cmake/OrthantTargets.cmake)
+orthant_compiler_version(wanted)
+find_program(ORTHANT_LLVM_CONFIG REQUIRED NAMES $ENV{LLVM_CONFIG} llvm-config-${wanted}
+  llvm-config-22 llvm-config-21 llvm-config-20 llvm-config-19 llvm-config)
+execute_process(COMMAND "${ORTHANT_LLVM_CONFIG}" --version
+  OUTPUT_VARIABLE llvm COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCH "^[0-9]+" llvm "${llvm}")
+orthant_suffix(suffix ${llvm})
 set(ORTHANT_CARGO_TARGET_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds")
 
 # The build tree has the layout of the installed one: the .cfg files find the plugin beside them.
-set(folder "${PROJECT_BINARY_DIR}/lib/orthant")
+set(folder "${PROJECT_BINARY_DIR}/lib/orthant${suffix}")
 set(plugin "${folder}/liborthant.so")
 configure_file(cmake/orthant.cfg "${folder}/orthant.cfg" COPYONLY)
 configure_file(cmake/orthant-parallel.cfg "${folder}/orthant-parallel.cfg" COPYONLY)
@@ -30,16 +37,16 @@ add_custom_target(orthant ALL
 if(PROJECT_IS_TOP_LEVEL)
   execute_process(COMMAND "${ORTHANT_LLVM_CONFIG}" --bindir
     OUTPUT_VARIABLE llvm_tools OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  find_program(ORTHANT_LIT lit HINTS "${llvm_tools}")
   add_custom_target(check-orthant
     COMMAND "${CMAKE_COMMAND}" -E env "LLVM_CONFIG=${ORTHANT_LLVM_CONFIG}"
-            "${llvm_tools}/lit" --succinct --verbose --param "plugin=${plugin}"
+            "${ORTHANT_LIT}" --succinct --verbose --param "plugin=${plugin}"
             --param "output=${PROJECT_BINARY_DIR}/lit" "${PROJECT_SOURCE_DIR}/lit-tests"
     USES_TERMINAL VERBATIM)
   add_dependencies(check-orthant orthant)
   include(cmake/Packaging.cmake)
 else()
-  include(cmake/OrthantTargets.cmake)
-  orthant_check_toolchain(problem)
+  orthant_check_toolchain(problem ${llvm})
   if(problem)
     message(FATAL_ERROR "${problem}")
   endif()

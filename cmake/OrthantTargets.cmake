@@ -1,10 +1,36 @@
 # The targets that a project links to, the same for an installed Orthant and a fetched one.
 
-# Sets `result` to what keeps the project's compilers from using the plugin, or to nothing.
-function(orthant_check_toolchain result)
+# Sets `result` to what the installed names have for this version of LLVM.
+function(orthant_suffix result llvm)
+  set(${result} "-${llvm}" PARENT_SCOPE)
+  if(llvm EQUAL 22)
+    set(${result} "" PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Sets `result` to the LLVM version of the first compiler that is enabled or named, or to nothing.
+function(orthant_compiler_version result)
+  set(versions "")
+  foreach(language C CXX Fortran)
+    if(CMAKE_${language}_COMPILER_ID MATCHES "^(Clang|LLVMFlang)$")
+      list(APPEND versions "${CMAKE_${language}_COMPILER_VERSION}")
+    endif()
+  endforeach()
+  foreach(compiler IN ITEMS ${CMAKE_C_COMPILER} ${CMAKE_CXX_COMPILER} $ENV{CC} $ENV{CXX})
+    execute_process(COMMAND "${compiler}" --version OUTPUT_VARIABLE text ERROR_QUIET)
+    if(text MATCHES "clang version ([0-9]+)")
+      list(APPEND versions "${CMAKE_MATCH_1}")
+    endif()
+  endforeach()
+  string(REGEX MATCH "^[0-9]+" first "${versions}")
+  set(${result} "${first}" PARENT_SCOPE)
+endfunction()
+
+# Sets `result` to what keeps the project's compilers from using a plugin for `llvm`, or to nothing.
+function(orthant_check_toolchain result llvm)
   set(languages C CXX Fortran)
   set(ids Clang Clang LLVMFlang)
-  set(commands clang-22 clang++-22 flang-22)
+  set(commands clang-${llvm} clang++-${llvm} flang-${llvm})
   set(problems "")
   foreach(language id command IN ZIP_LISTS languages ids commands)
     if(NOT CMAKE_${language}_COMPILER_LOADED)
@@ -12,17 +38,17 @@ function(orthant_check_toolchain result)
     endif()
     set(compiler "${CMAKE_${language}_COMPILER}")
     set(found "${CMAKE_${language}_COMPILER_ID} ${CMAKE_${language}_COMPILER_VERSION}")
-    if(NOT found MATCHES "^${id} 22\\.")
+    if(NOT found MATCHES "^${id} ${llvm}\\.")
       string(APPEND problems
-        "Orthant is a plugin for LLVM 22, but the ${language} compiler is ${found} (${compiler}). "
+        "Orthant is a plugin for LLVM ${llvm}, but the ${language} compiler is ${found} (${compiler}). "
         "Configure a new build folder with -DCMAKE_${language}_COMPILER=${command}.\n")
       continue()
     endif()
     execute_process(COMMAND "${compiler}" -fuse-ld=lld -Wl,--version
       OUTPUT_VARIABLE linker ERROR_QUIET)
-    if(NOT linker MATCHES "LLD 22\\.")
-      string(APPEND problems "Orthant links with lld 22, which ${compiler} does not find. "
-        "Install it (on Debian: lld-22).\n")
+    if(NOT linker MATCHES "LLD ${llvm}\\.")
+      string(APPEND problems "Orthant links with lld ${llvm}, which ${compiler} does not find. "
+        "Install it (on Debian: lld-${llvm}).\n")
     endif()
   endforeach()
   set(${result} "${problems}" PARENT_SCOPE)

@@ -17,6 +17,7 @@ from .config import OPT
 from .csmith import check_csmith
 from .idioms import check_idioms
 from .lanes import check_lanes
+from .machine import MACHINES, VARIABLE
 from .pool import Check, run_batches
 from .process import Command, HarnessError
 from .program import source
@@ -61,6 +62,12 @@ def _arguments() -> argparse.Namespace:
         dest="surrounding",
         choices=[*SURROUNDINGS, "traps"],
         help="loops, show: leave out the programs that lack this surrounding",
+    )
+    add(
+        "--machine",
+        choices=MACHINES,
+        default="native",
+        help="neon and sve run under qemu; dispatch builds for baseline x86-64 with that option",
     )
     add("--jobs", type=_positive, default=os.cpu_count() or 1, help="default: one for each core")
     add(
@@ -123,6 +130,7 @@ def _batches(numbers: range, size: int) -> list[range]:
 
 def main() -> int:
     arguments = _arguments()
+    os.environ[VARIABLE] = arguments.machine
     numbers = range(arguments.first, arguments.first + arguments.programs)
     if arguments.command == "show":
         for batch in _batches(numbers, BATCH):

@@ -6,6 +6,7 @@ from enum import Enum
 from pathlib import Path
 
 from .config import CLANG, Config
+from .machine import machine
 from .process import Command, Finished
 from .program import Program, script, source
 from .tally import internal_error
@@ -81,8 +82,8 @@ def _sanitizer_flags(sanitizer: str) -> list[str]:
 
 def build_drivers(folder: Path) -> None:
     """Compiles the driver once for plain builds and once for each sanitizer."""
-    for sanitizer in ("", *SANITIZERS):
-        flags = ["-O2", *_sanitizer_flags(sanitizer), "-c"]
+    for sanitizer in ("",) if machine().emulator else ("", *SANITIZERS):
+        flags = ["-O2", "-w", *machine().flags, *_sanitizer_flags(sanitizer), "-c"]
         Command([CLANG, *flags, str(DRIVER), "-o", f"driver{sanitizer}.o"]).must_run(folder)
 
 
@@ -122,7 +123,7 @@ class Bench:
     ) -> Outcome:
         """Looks for undefined behaviour in `programs` themselves; flang has no sanitizers."""
         config = replace(config, traps=False)  # A trap skips the cleanup of its call.
-        for sanitizer in () if config.fortran else sanitizers:
+        for sanitizer in () if config.fortran or machine().emulator else sanitizers:
             finished = self._unoptimized(programs, config, sanitizer)
             if not finished.ok:
                 return Outcome(Fault.UNDEFINED, finished.complaint)

@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
+from .machine import machine, tool
 from .process import Command
 
-CLANG = "clang-22"
-FLANG = "flang-22"
-OPT = "opt-22"
+CLANG, FLANG, OPT = map(tool, ("clang", "flang", "opt"))
 SOURCE = "program.c"
 _FORTRAN_SOURCE = "program.f90"
 OPT_REMARKS = ("-pass-remarks=orthant", "-pass-remarks-missed=orthant")
@@ -53,24 +52,25 @@ class Config:
 
     def oracle(self, output: str, extra: Sequence[str] = ()) -> Command:
         """Builds `source` with no optimization."""
-        compiler = FLANG if self.fortran else CLANG
-        return Command(
-            [compiler, "-O0", "-w", *self.flags, self.source, *extra, "-lm", "-o", output]
-        )
+        compiler, flags = FLANG if self.fortran else CLANG, machine().adapted(self.flags)
+        return Command([compiler, "-O0", "-w", *flags, self.source, *extra, "-lm", "-o", output])
 
     def build(self, plugin: Path | None, output: str, extra: Sequence[str] = ()) -> list[Command]:
         """Builds `source` through this pipeline; `extra` goes to the command that links."""
-        variables = {"ORTHANT_OPTIONS": ";".join(self.options)} if plugin else {}
+        flags, options = machine().adapted(self.flags), (*self.options, *machine().options)
+        variables = {"ORTHANT_OPTIONS": ";".join(options)} if plugin else {}
         if plugin and self.rotates:
             variables["ORTHANT_ROTATE_VERSIONS"] = "1"
         if plugin and self.lanes_first:
             variables["ORTHANT_LANES_FIRST"] = "1"
-        clang = [CLANG, "-w", "-fno-caret-diagnostics", *_VERIFIED, *self.flags]
-        link = [*extra, *["-fopenmp"] * ("parallel" in self.options), "-lm", "-o", output]
-        if not self.mem2reg:
+        clang = [CLANG, "-w", "-fno-caret-diagnostics", *_VERIFIED, *flags]
+        link = [*extra, *machine().threads * ("parallel" in self.options), "-lm", "-o", output]
+        # The named pass does not dispatch.
+        if not self.mem2reg or machine().options:
+            level = self.level.replace("-O0", "-O2")
             load = [f"-fpass-plugin={plugin}", *_REMARKS] if plugin else []
-            compiler = [FLANG, "-w", *self.flags] if self.fortran else clang
-            return [Command([*compiler, self.level, *load, self.source, *link], variables)]
+            compiler = [FLANG, "-w", *flags] if self.fortran else clang
+            return [Command([*compiler, level, *load, self.source, *link], variables)]
         lower = ["-O0", "-Xclang", "-disable-O0-optnone", "-emit-llvm", "-c"]
         passes = ["-passes=mem2reg,verify"]
         if plugin:
@@ -82,13 +82,15 @@ class Config:
         ]
 
     def start_oracle(self, executable: str) -> Command:
-        return Command([f"./{executable}"], {"FUZZ_TRAPS": "1"} if self.traps else {})
+        return Command(
+            [*machine().emulator, f"./{executable}"], {"FUZZ_TRAPS": "1"} if self.traps else {}
+        )
 
     def start(self, executable: str) -> Command:
         variables = self.start_oracle(executable).variables | {"FUZZ_REPEATS": str(_REPEATS)}
         if "parallel" in self.options:
             variables |= {"OMP_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"}
-        return Command([f"./{executable}"], variables)
+        return Command(self.start_oracle(executable).words, variables)
 
 
 def draw_config(rng: Random) -> Config:
@@ -119,7 +121,8 @@ def batch_config(seed: int, batch: int) -> Config:
     level = rng.choice(("-O3", "-O3", "-O2"))
     if batch % 2 == 0:
         config = replace(config, options=("trace",), level=level, mem2reg=False)
-    if rng.random() < 0.12:
+    # flang has no runtime for other machines.
+    if rng.random() < 0.12 and not machine().emulator:
         flags = ("-ffp-contract=off", *(f for f in config.flags if f in ("-march=native", "-g")))
         config = replace(config, flags=flags, level=level, mem2reg=False, fortran=True)
     # The driver leaves a trap by a jump, which it cannot do from another thread.

@@ -7,6 +7,7 @@ from pathlib import Path
 from .check import DRIVER, Outcome
 from .config import CLANG, Config
 from .placement import Input
+from .machine import machine
 from .process import Command
 from .program import Program, script, source
 
@@ -42,7 +43,7 @@ def write_reproducer(
     stream = '#define SCRIPT fmemopen(inputs, sizeof inputs - 1, "r")'
     save(driver, f"static char inputs[] ={literals};\n{stream}\n\n{DRIVER.read_text()}")
     commands = [
-        Command([CLANG, "-O2", "-c", driver.name, "-o", "driver.o"]),
+        Command([CLANG, "-O2", "-w", *machine().flags, "-c", driver.name, "-o", "driver.o"]),
         *comparison(config, plugin, ["driver.o"]),
     ]
     marker = "!" if config.fortran else "//"

@@ -5,6 +5,7 @@ from random import Random
 
 from .check import compile_with
 from .config import OPT, OPT_REMARKS
+from .machine import tool
 from .process import Command
 from .reproducer import heading, save
 from .settings import Settings
@@ -24,7 +25,9 @@ def check_stress(settings: Settings, numbers: range, folder: Path) -> Tally:
 def _check(settings: Settings, rng: Random, folder: Path, tally: Tally) -> None:
     seed, size = rng.randrange(1 << 31), rng.choice((20, 50, 100, 300))
     preparation = rng.choice(_PREPARATIONS)
-    module = Command(["llvm-stress-22", f"-seed={seed}", f"-size={size}"]).must_run(folder).stdout
+    module = (
+        Command([tool("llvm-stress"), f"-seed={seed}", f"-size={size}"]).must_run(folder).stdout
+    )
     (folder / _SOURCE).write_text(module)
 
     def opt(plugin: Path | None) -> list[Command]:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from .check import Fault, Outcome, compile_with, execute
 from .config import SOURCE, Config
-from .process import Command
+
 from .reproducer import comparison, heading, save
 from .settings import Settings
 from .tally import Tally, has_lanes, optimized_functions
@@ -27,7 +27,7 @@ def check_whole(
     """
     (folder / SOURCE).write_text(text)
     config.oracle("expected").must_run(folder)
-    expected = Command(["./expected"]).run(folder, _PLAIN_SECONDS)
+    expected = config.start_oracle("expected").run(folder, _PLAIN_SECONDS)
     if not expected.ok:
         tally.verdicts["skipped"] += 1
         return

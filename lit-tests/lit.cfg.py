@@ -17,13 +17,24 @@ plugin = Path(lit_config.params.get("plugin", root / "target/release/liborthant.
 llvm_config = os.environ.get("LLVM_CONFIG", "llvm-config-22")
 llvm_tools = subprocess.check_output([llvm_config, "--bindir"], text=True).strip()
 
+llvm = subprocess.check_output([llvm_config, "--version"], text=True).split(".")[0]
+
 config.name = "Orthant"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".c", ".cpp", ".f90", ".ll", ".rs", ".test"]
 config.excludes = ["support", "Inputs"]
 config.test_source_root = str(tests)
 config.test_exec_root = lit_config.params.get("output", str(root / "target/lit"))
-config.environment["PATH"] = os.pathsep.join([llvm_tools, os.environ["PATH"]])
+# conda-forge keeps FileCheck apart, and LLVM 19 has another name for flang.
+aliases = Path(config.test_exec_root, f"tools-{llvm}")
+aliases.mkdir(parents=True, exist_ok=True)
+if Path(llvm_tools, "flang-new").exists() and not (aliases / "flang").is_symlink():
+    (aliases / "flang").symlink_to(Path(llvm_tools, "flang-new"))
+folders = os.pathsep.join([llvm_tools, f"{llvm_tools}/../libexec/llvm", str(aliases)])
+config.environment["PATH"] = os.pathsep.join([folders, os.environ["PATH"]])
+config.available_features.update(f"llvm-{own}+" for own in range(19, int(llvm) + 1))
+if shutil.which("flang", path=folders):
+    config.available_features.add("flang")
 config.environment["ORTHANT_PLUGIN"] = str(plugin)
 config.environment["ORTHANT_FAULTS_ARE_FATAL"] = "1"
 for name in ["HOME", "CARGO_HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "LLVM_CONFIG"]:
@@ -31,15 +42,15 @@ for name in ["HOME", "CARGO_HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "LLVM_CONF
         config.environment[name] = os.environ[name]
 
 
-# rustc can host the plugin only if its LLVM is version 22 and a shared library.
+# rustc can host the plugin only if its LLVM is of the same version and a shared library.
 def output_of(*command: str) -> str:
     return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
 
 
-if shutil.which("rustc") and "LLVM version: 22." in output_of("rustc", "-vV"):
+if shutil.which("rustc") and f"LLVM version: {llvm}." in output_of("rustc", "-vV"):
     rustc = Path(output_of("rustc", "--print=sysroot"), "bin/rustc")
     if "libLLVM" in output_of("ldd", str(rustc)):
-        config.available_features.add("rustc-llvm-22")
+        config.available_features.add("rustc")
 if shutil.which("dpkg-shlibdeps"):
     config.available_features.add("dpkg")
 if "__FMA__" in output_of(f"{llvm_tools}/clang", "-march=native", "-dM", "-E", "-xc", os.devnull):
@@ -57,6 +68,9 @@ config.substitutions += [
     ("%forced", "%same_output %s --options 'force;only=kernel'"),
     ("%maximal", "%same_output %s --options 'force;only=kernel;expand=maximal'"),
     ("%check_trace", "FileCheck %s --implicit-check-not=kernel:"),
+    ("%aarch64", f"{sys.executable} {tests / 'support/same_output.py'} %t %s --aarch64"),
+    ("%llvm", llvm),
+    ("%suffix", "" if llvm == "22" else f"-{llvm}"),
     ("%plugin", str(plugin)),
     ("%root", str(root)),
     ("%python", sys.executable),

@@ -10,7 +10,7 @@ BUILD_NEEDS=(
   'autoconf: command -v autoreconf'
   'automake: command -v automake'
   'libtool: command -v libtoolize'
-  'llvm-22-dev: test -f "$(llvm_config --includedir)/llvm/Plugins/PassPlugin.h"'
+  'llvm-22-dev: test -f "$(llvm_config --includedir)/llvm/IR/Module.h"'
   'clang-22: has_llvm_tool clang'
 )
 TEST_NEEDS=(
@@ -29,6 +29,15 @@ TEST_NEEDS=(
   'pkg-config: command -v pkg-config'
   'ccache: command -v ccache'
   'chromium: command -v chromium'
+  'qemu-user: command -v qemu-aarch64 && command -v qemu-x86_64'
+  'gcc-aarch64-linux-gnu: command -v aarch64-linux-gnu-gcc'
+  'libc6-dev-arm64-cross: test -f /usr/aarch64-linux-gnu/lib/libc.a'
+)
+OLDEST_NEEDS=(
+  'llvm-19-dev: test -f "$(llvm-config-19 --includedir)/llvm/Passes/PassPlugin.h"'
+  'llvm-19-tools: test -x "$(llvm-config-19 --bindir)/FileCheck"'
+  'clang-19: command -v clang-19'
+  'lld-19: command -v ld.lld-19'
 )
 
 llvm_config() { "${LLVM_CONFIG:-llvm-config-22}" "$@"; }
@@ -82,6 +91,14 @@ need_rust() {
     echo "$(command -v rustc) is older than Rust $RUST_VERSION; put a newer one first in PATH" >&2
     exit 1
   fi
+}
+
+# build_for LLVM_CONFIG: leaves that version's plugin in a folder of its own, and names it.
+build_for() {
+  local target=${CARGO_TARGET_DIR:-target} folder
+  folder=$target/llvm-$("$1" --version | cut -d. -f1)
+  LLVM_CONFIG=$1 cargo build --release --locked -p orthant >&2 && mkdir -p "$folder" &&
+    cp "$target/release/liborthant.so" "$folder" && realpath "$folder/liborthant.so"
 }
 
 build_plugin() {

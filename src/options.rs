@@ -25,6 +25,7 @@ pub struct Options {
     pub profile: bool,
     pub self_check: bool,
     pub parallel: bool,
+    pub dispatch: bool,
     pub marked_only: bool,
     /// Each loop runs in lanes if it can. This is for tests, and no option.
     pub lanes_first: bool,
@@ -50,6 +51,7 @@ impl Default for Options {
             profile: false,
             self_check: false,
             parallel: false,
+            dispatch: false,
             marked_only: false,
             lanes_first: false,
             expand: Expand::Auto,
@@ -95,6 +97,7 @@ declare! {
     "profile", "Print counts and times per nest at exit", |o, v| o.profile = switch(v)?;
     "self-check", "Run both versions of each nest and compare", |o, v| o.self_check = switch(v)?;
     "parallel", "Run outer parallel loops on OpenMP threads", |o, v| o.parallel = switch(v)?;
+    "dispatch", "Add versions for AVX2 and AVX-512, chosen at run time", |o, v| o.dispatch = switch(v)?;
     "expand", "Array expansion: auto, maximal or off", |o, v| o.expand = expansion(v)?;
     "choose", "Among versions: measure or model", |o, v| o.choose = choice(v)?;
     "max-bytes", "The most extra memory per nest", |o, v| o.max_bytes = number(v, 0, 1 << 46)?;

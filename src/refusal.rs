@@ -33,6 +33,17 @@ macro_rules! causes {
             }
         }
 
+        impl Cause {
+            /// The words of all causes like this one, without names and advice.
+            pub fn family(&self) -> String {
+                let words = match self {
+                    $($(Cause::$name { .. } => $words,)*)*
+                };
+                let pieces = words.split(';').take(1).flat_map(|own| own.split(['{', '}']));
+                pieces.step_by(2).collect::<Vec<_>>().join("…")
+            }
+        }
+
         impl fmt::Display for Cause {
             fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
                 match self {
@@ -54,12 +65,12 @@ causes! {
         UnusualType => "a value has no fixed size, or lies in another address space",
         SideEffect => "an instruction has side effects that cannot be modelled",
         IndirectCall => "an indirect call or inline assembly may do anything; move it out of the nest",
-        Call(name: String, effect: &'static str) => "the call to '{name}' {effect}; move it out of the nest, let it be inlined, or mark it const",
+        Call(name: String, effect: &'static str) => "the call to '{name}' {effect}; move it out of the nest",
         FrameDependent(name: String) => "'{name}' may depend on the frame that it is called in; move it out of the nest",
         EitherZero => "a running fmin or fmax may end on either zero; compile with -fno-signed-zeros",
         Allocates => "the nest allocates memory; allocate it in front of the nest",
         Frees => "the nest frees memory; free it after the nest",
-        Pragma => "a loop pragma says how to treat a loop of the nest; remove it",
+        Pragma => "a loop pragma says how to treat a loop of the nest; remove it, or the flag -fno-unroll-loops that stands for one",
         Finished => "a loop inside has been optimized already",
         Irreducible => "the control flow is irreducible; replace the goto into a loop",
         ComputedJump => "the nest has a computed or exceptional jump",
@@ -107,6 +118,8 @@ causes! {
         NoEffect => "the nest has no effect",
         TooShort => "the loops are too short to gain",
         GoodOrder => "the loops are in a good order already; no other is expected to be faster",
+        Dependence(array: String, lines: String) => "a dependence on '{array}'{lines} forbids a faster order",
+        NoneFound => "no legal order of the loops is expected to be faster",
     }
     Internal {
         Fault(what: String) => "internal error ({what}); please report it, with the files that the option 'dump=DIR' writes",

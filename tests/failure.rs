@@ -39,6 +39,9 @@ impl Host for Faulty {
     fn name(&self, _: ValueId) -> Option<String> {
         None
     }
+    fn line(&self, _: ValueId) -> Option<u32> {
+        None
+    }
     fn operator(&self, _: ValueId) -> String {
         String::new()
     }
@@ -79,6 +82,7 @@ fn one_loop() -> Function {
 fn refusal_after(fault: fn()) -> Refusal {
     let target = Target {
         vector_bytes: 16,
+        original_vector_bytes: None,
         vector_registers: 16,
         caches: [1 << 15; 3],
         hosted: true,
@@ -99,6 +103,7 @@ fn refusal_after(fault: fn()) -> Refusal {
         options: &options,
         obstacle: None,
         prints: false,
+        explains: false,
     };
     driver.optimize().remove(0).result.err().expect("a refusal")
 }

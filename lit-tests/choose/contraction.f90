@@ -1,6 +1,6 @@
 ! flang lets LLVM fuse any product into a sum, and LLVM does so by the shape of the loops. The fusions
 ! are chosen once, so all versions have the bits of the plain build, and the clock may choose.
-! REQUIRES: fma
+! REQUIRES: flang, fma
 ! RUN: env ORTHANT_ROTATE_VERSIONS=1 %same_output %s --options 'profile;only=kernel_' \
 ! RUN:   -ffp-contract=fast -march=haswell | FileCheck %s
 ! RUN: flang -O3 -march=haswell -fpass-plugin=%plugin -S -emit-llvm %s -o - | FileCheck %s --check-prefix=IR

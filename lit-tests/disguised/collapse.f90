@@ -1,4 +1,5 @@
 ! Three collapsed loops come apart again.
+! REQUIRES: flang
 ! RUN: rm -rf %t.modules && mkdir %t.modules
 ! RUN: %same_output %s -fopenmp --options force -module-dir %t.modules | FileCheck %s
 ! CHECK: remark: {{.*}}reordered the loops to ({{[^,)]*, [^,)]*, [^,)]*, [^,)]*}})

@@ -1,5 +1,5 @@
 // Rust as people write it. Each kernel is called as usual, and then so that its guard fails.
-// REQUIRES: rustc-llvm-22
+// REQUIRES: rustc
 // DEFINE: %{rustc} = env RUSTC_BOOTSTRAP=1 rustc --edition=2021 -Copt-level=3 -Ccodegen-units=1 %s
 // RUN: %{rustc} -o %t.plain && %t.plain > %t.expected
 // RUN: ORTHANT_OPTIONS='force;trace;only=inclusive+rows+push+dead_check' %{rustc} -o %t.ours \

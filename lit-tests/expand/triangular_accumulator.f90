@@ -1,5 +1,6 @@
 ! The guard turns away an empty inner loop only where the triangle has points, which is not convex.
 ! Without that, the copies into and out of the accumulator form a chain that the verifier cannot follow.
+! REQUIRES: flang
 ! RUN: %same_output %s -O2 --options 'force;only=kernel' \
 ! RUN:   | FileCheck %s --implicit-check-not='internal error'
 ! CHECK: kernel: optimized

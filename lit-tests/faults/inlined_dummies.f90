@@ -1,5 +1,6 @@
 ! flang's type tags hold within one call. After inlining, `v` is written by one and read by the next,
 ! which the guard finds by their addresses.
+! REQUIRES: flang
 ! RUN: %same_output %s -march=native | FileCheck %s
 ! CHECK: remark: fused loops{{.*}}'a' and 'b' do not overlap
 ! CHECK: orthant: {{.*}}twice: original

@@ -1,5 +1,5 @@
 // A program without libc links, and gets the same product.
-// REQUIRES: rustc-llvm-22
+// REQUIRES: rustc
 // DEFINE: %{rustc} = env RUSTC_BOOTSTRAP=1 rustc --edition=2021 -Copt-level=3 -Cpanic=abort -Clink-arg=-nostartfiles %s
 // RUN: %{rustc} -o %t.plain
 // RUN: %{rustc} -o %t.ours -Zllvm-plugins=%plugin -Cremark=orthant -Cdebuginfo=1 -Ccodegen-units=1 2>&1 | FileCheck %s

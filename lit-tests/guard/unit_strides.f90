@@ -1,4 +1,5 @@
 ! The first strides of pointer arrays are taken as one element. Other sections run the original.
+! REQUIRES: flang
 ! RUN: rm -rf %t.modules && mkdir %t.modules
 ! RUN: %same_output %s --options 'choose=model;only=kernel' -J%t.modules | %check_trace
 ! CHECK: remark: {{.*}}run-time steps are 1

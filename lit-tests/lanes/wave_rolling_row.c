@@ -14,8 +14,8 @@ static int larger(int a, int b) { return a > b ? a : b; }
 KERNEL int kernel(long n, long m, const int *p, const int *q, const int *table, int *restrict row) {
   int best = 0;
   for (long i = 0; i < n; i++) {
-    int corner = 0, left = 0;
-    for (long j = 0; j < m; j++) {
+    int corner = row[0], left = row[0] = -i;
+    for (long j = 1; j < m; j++) {
       int above = row[j];
       row[j] = left = larger(corner + table[p[i] * 4 + q[j]], larger(above, left) - 2);
       corner = above, best = larger(best, left);

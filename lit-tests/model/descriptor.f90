@@ -1,4 +1,5 @@
 ! An assumed-shape array has its strides in a descriptor, and a section can make them anything.
+! REQUIRES: flang
 ! RUN: rm -rf %t.export && mkdir -p %t.modules
 ! RUN: %same_output %s --options 'force;only=kernel;export=%t.export' -J%t.modules \
 ! RUN:   -mllvm -inline-threshold=-100000 | %check_trace

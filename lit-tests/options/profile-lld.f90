@@ -1,4 +1,5 @@
 ! flang and lld disagree on where destructors go, and the profile is printed all the same.
+! REQUIRES: flang
 ! RUN: ORTHANT_OPTIONS='force;profile' flang -O3 -fpass-plugin=%plugin -fuse-ld=lld %s -o %t
 ! RUN: %t 2>&1 | FileCheck %s
 ! CHECK: orthant: {{.*}}: optimized 1 in

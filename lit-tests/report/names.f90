@@ -1,4 +1,5 @@
 ! Assumed-shape arrays, their extents and module procedures go by their Fortran names.
+! REQUIRES: flang
 ! RUN: rm -rf %t && mkdir %t
 ! RUN: env ORTHANT_OPTIONS='report=%t;force' flang -O2 -g -fpass-plugin=%plugin -Rpass=orthant \
 ! RUN:   -module-dir %t -c %s -o %t.o 2>&1 | FileCheck %s

@@ -1,4 +1,5 @@
 ! A descriptor's strides are unknown, but its first dimension is the one to walk along.
+! REQUIRES: flang
 ! RUN: rm -rf %t.modules && mkdir %t.modules
 ! RUN: %same_output %s --options force -module-dir %t.modules | FileCheck %s
 ! CHECK: reordered the loops to (column, row)

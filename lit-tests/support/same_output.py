@@ -1,10 +1,12 @@
 """Builds a program with and without the plugin, runs both, and fails if they print different things.
 
-    same_output.py SCRATCH SOURCE [--options LIST] [--ssa] [--arg ARG] [COMPILER FLAG...]
+    same_output.py SCRATCH SOURCE [--options LIST] [--ssa] [--arg ARG] [--aarch64] [--qemu CPU]
+                   [COMPILER FLAG...]
 
 Prints the remarks and then the optimized program's trace, for FileCheck. `--options` is what
 ORTHANT_OPTIONS takes; the clock is off unless it has `choose=measure`, so that a trace does not
-depend on timing. With `--ssa`, the plugin sees IR that only mem2reg has run on.
+depend on timing. With `--ssa`, the plugin sees IR that only mem2reg has run on. With `--qemu`, both
+programs run on that emulated processor, which is an x86 one unless they are built for `--aarch64`.
 """
 
 import argparse
@@ -37,7 +39,13 @@ def main() -> None:
     parser.add_argument("--options", default="")
     parser.add_argument("--ssa", action="store_true")
     parser.add_argument("--arg", action="append", default=[])
+    parser.add_argument("--aarch64", action="store_true")
+    parser.add_argument("--qemu")
     args, flags = parser.parse_known_args()
+    flags += ["--target=aarch64-linux-gnu", "-static", "-fuse-ld=lld"] * args.aarch64
+    emulator = ["qemu-aarch64" if args.aarch64 else "qemu-x86_64", "-cpu", args.qemu] * bool(
+        args.qemu
+    )
     plugin, options = os.environ["ORTHANT_PLUGIN"], f"trace;choose=model;{args.options}"
     plain, ours, ir = (f"{args.scratch}.{end}" for end in ["plain", "ours", "ll"])
     compiler = [*COMPILERS[args.source.suffix], "-O3", "-g", f"-I{Path(__file__).parent}", *flags]
@@ -70,7 +78,7 @@ def main() -> None:
         extra = [f"-fpass-plugin={plugin}", "-Rpass=orthant", "-Rpass-missed=orthant"]
         remarks = run([*compiler, *extra, str(args.source), "-o", ours, "-lm"], options)
 
-    expected, actual = run([plain, *args.arg]), run([ours, *args.arg])
+    expected, actual = (run([*emulator, own, *args.arg]) for own in (plain, ours))
     if not expected.stdout or actual.stdout != expected.stdout:
         sys.exit(f"without the plugin:\n{expected.stdout}\nwith it:\n{actual.stdout}")
     print(*(line for line in remarks.stderr.splitlines() if "remark: " in line), sep="\n")

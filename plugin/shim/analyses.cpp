@@ -1,5 +1,8 @@
 // Loops, scalar evolution, alias analysis and the target.
 #include "shim.h"
+#include "versions.h"
+
+#include "llvm/Analysis/BlockFrequencyInfo.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/AliasAnalysis.h"
@@ -16,7 +19,7 @@
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TimeProfiler.h"
 
-using namespace llvm;
+using namespace orthant;
 
 enum class OrthantScevKind : int {
   Constant,
@@ -213,15 +216,27 @@ void orthant_machine(OrthantUnit *Unit, OrthantMachine *Out) {
 // A front end may name only the processor, and leave its features to the back end.
 void orthant_features(Function *F, OrthantSink<OrthantText> Names) {
   std::string Problem;
-  const Triple &Machine = F->getParent()->getTargetTriple();
+  auto Machine = registeredTriple(*F->getParent());
   const Target *Backend = TargetRegistry::lookupTarget(Machine, Problem);
   if (!Backend)
     return;
   std::unique_ptr<MCSubtargetInfo> Processor(
       Backend->createMCSubtargetInfo(Machine, F->getFnAttribute("target-cpu").getValueAsString(),
                                      F->getFnAttribute("target-features").getValueAsString()));
-  for (const SubtargetFeatureKV &Feature : Processor->getEnabledProcessorFeatures())
-    Names(StringRef(Feature.Key));
+  for (const SubtargetFeatureKV &Feature : Processor->getAllProcessorFeatures())
+    if (Processor->hasFeature(Feature.Value))
+      Names(StringRef(Feature.Key));
+}
+
+// How often the block has run in the build's profile; negative without one.
+int64_t orthant_profile_count(OrthantUnit *Unit, BasicBlock *Block) {
+  if (!Unit->F.hasProfileData())
+    return -1;
+  return Unit->get<BlockFrequencyAnalysis>().getBlockProfileCount(Block).value_or(0) & INT64_MAX;
+}
+
+ConstantInt *orthant_case(SwitchInst *Switch, unsigned Position) {
+  return (Switch->case_begin() + Position)->getCaseValue();
 }
 
 void orthant_trace_begin(OrthantText Name) { timeTraceProfilerBegin(Name, StringRef()); }

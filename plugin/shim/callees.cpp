@@ -169,7 +169,9 @@ bool orthant_inline_into_copy(OrthantUnit *Unit, BasicBlock *Header, size_t Limi
   SmallVector<BasicBlock *> Blocks = fork(Site, Unit->get<LoopAnalysis>());
   // The passes work on whole functions, and the rest of this one is to stay as it is.
   CodeExtractor Extractor(Blocks);
-  SmallPtrSet<Instruction *, 32> Locals(from_range, make_pointer_range(Unit->F.getEntryBlock()));
+  SmallPtrSet<Instruction *, 32> Locals;
+  for (Instruction &Each : Unit->F.getEntryBlock())
+    Locals.insert(&Each);
   Function *Part = Extractor.extractCodeRegion(CodeExtractorAnalysisCache(Unit->F));
   if (!Part)
     return false;

@@ -166,7 +166,7 @@ struct Splitter : Recovery {
     State Starts;
     for (PHINode &Phi : Header->phis()) {
       Value *Start = Phi.getIncomingValueForBlock(Front);
-      Starts[&Phi] = Settled.lookup_or(Start, Start);
+      Starts[&Phi] = Settled.contains(Start) ? Settled[Start] : Start;
     }
 
     BasicBlock *Old = detach(), *Plan = block("orthant.plan"), *Begin = block("orthant.begin");

@@ -1,5 +1,6 @@
 // What LLVM knows about single instructions, and their vector forms.
 #include "shim.h"
+#include "versions.h"
 
 #include "llvm/Analysis/MemoryBuiltins.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -9,9 +10,8 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/KnownFPClass.h"
 
-using namespace llvm;
+using namespace orthant;
 
 struct OrthantFacts {
   bool Volatile;
@@ -34,7 +34,7 @@ struct OrthantFacts {
 
 static bool isScalarOperand(const Instruction *Original, unsigned Position) {
   auto *Call = dyn_cast<IntrinsicInst>(Original);
-  return Call && isVectorIntrinsicWithScalarOpAtArg(Call->getIntrinsicID(), Position, nullptr);
+  return Call && takesScalarAt(Call->getIntrinsicID(), Position);
 }
 
 static bool widens(const Instruction *Original) {
@@ -116,16 +116,15 @@ Value *orthant_copy(IRBuilder<> *Builder, Instruction *Original, Value *const *O
   if (auto *Call = dyn_cast<IntrinsicInst>(Original); Call && Lanes > 1) {
     SmallVector<Type *> Overloads;
     Intrinsic::ID Which = Call->getIntrinsicID();
-    if (isVectorIntrinsicWithOverloadTypeAtArg(Which, -1, nullptr))
+    if (isOverloadedAt(Which, -1))
       Overloads.push_back(Result);
     for (unsigned Position = 0; Position < Count; ++Position) {
       if (isScalarOperand(Call, Position))
         Own[Position] = Call->getArgOperand(Position);
-      if (isVectorIntrinsicWithOverloadTypeAtArg(Which, Position, nullptr))
+      if (isOverloadedAt(Which, Position))
         Overloads.push_back(Own[Position]->getType());
     }
-    Copy = CallInst::Create(Intrinsic::getOrInsertDeclaration(Call->getModule(), Which, Overloads),
-                            Own);
+    Copy = CallInst::Create(declaration(Call->getModule(), Which, Overloads), Own);
     Copy->copyIRFlags(Call);
   } else {
     Copy = Original->clone();

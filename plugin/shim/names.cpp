@@ -1,5 +1,6 @@
 // The user's names and places, and remarks.
 #include "shim.h"
+#include "versions.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
@@ -8,7 +9,7 @@
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DebugProgramInstruction.h"
 
-using namespace llvm;
+using namespace orthant;
 
 // A piece of a remark's text; with a key, also a field of the optimization record.
 struct OrthantField {
@@ -64,7 +65,7 @@ void orthant_variables(Value *Subject, OrthantSink<OrthantVariable> Variables) {
   if (!isa<Instruction, Argument>(Subject))
     return;
   SmallVector<DbgVariableRecord *> Records;
-  findDbgUsers(Subject, Records);
+  findDebugRecords(Subject, Records);
   for (DbgVariableRecord *Record : Records) {
     if (Record->getExpression()->isComplex())
       continue;
@@ -140,11 +141,22 @@ void orthant_remark(OrthantUnit *Unit, bool Passed, OrthantText Name, BasicBlock
     Emit(OptimizationRemarkMissed("orthant", Name, DebugLoc(Place), Header));
 }
 
+bool orthant_wants_missed_remarks(Function *F) {
+  LLVMContext &Context = F->getContext();
+  return Context.getLLVMRemarkStreamer() ||
+         Context.getDiagHandlerPtr()->isMissedOptRemarkEnabled("orthant");
+}
+
+// The first line of the function, if it has debug information.
+DILocation *orthant_function_place(Function *F) {
+  DISubprogram *Described = F->getSubprogram();
+  return Described ? DILocation::get(F->getContext(), Described->getLine(), 0, Described) : nullptr;
+}
+
 void orthant_print(OrthantText Text) { errs() << StringRef(Text); }
 
 void orthant_diagnose(Function *F, OrthantText Message, bool Fatal) {
-  F->getContext().diagnose(
-      DiagnosticInfoGeneric(StringRef(Message), Fatal ? DS_Error : DS_Warning));
+  F->getContext().diagnose(PlainDiagnostic(StringRef(Message), Fatal ? DS_Error : DS_Warning));
 }
 
 } // extern "C"

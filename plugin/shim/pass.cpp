@@ -11,7 +11,7 @@
 
 using namespace llvm;
 
-enum class OrthantMode : int { Pipeline, Named, Print, Mark, Postpone };
+enum class OrthantMode : int { Pipeline, Named, Print, Mark, Postpone, Finish };
 
 struct OrthantHooks {
   // Reports what is wrong with the options, if anything.
@@ -88,13 +88,16 @@ struct OrthantPrinterPass : PassInfoMixin<OrthantPrinterPass> {
 
 // Required, so that bisecting the pipeline never lets a nest in that the user has ruled out.
 struct OrthantMarkerPass : PassInfoMixin<OrthantMarkerPass> {
+  OrthantMode Mode;
+
+  explicit OrthantMarkerPass(OrthantMode Mode = OrthantMode::Mark) : Mode(Mode) {}
   static StringRef name() { return "OrthantMarkerPass"; }
   static bool isRequired() { return true; }
 
   // No analysis depends on the hints that this adds.
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) {
     OrthantUnit Unit{F, Analyses};
-    Hooks.Run(&Unit, &F, OrthantMode::Mark, StringRef(), {nullptr, [](void *, Function *) {}});
+    Hooks.Run(&Unit, &F, Mode, StringRef(), {nullptr, [](void *, Function *) {}});
     return PreservedAnalyses::all();
   }
 };
@@ -136,7 +139,8 @@ extern "C" void orthant_register_passes(PassBuilder &Builder) {
   Latest = Token;
 
   Builder.registerPipelineParsingCallback(parsePass);
-  // Only these two extension points are told the phase, and they enclose the vectorizer's.
+  // Only these two extension points are told the phase, and they enclose the vectorizer's. LLVM 19
+  // tells it to none, and so postpones nothing.
   auto AwaitsLink = std::make_shared<bool>(false);
   Builder.registerOptimizerEarlyEPCallback(
       [AwaitsLink](ModulePassManager &, OptimizationLevel, auto... Phase) {
@@ -163,6 +167,7 @@ extern "C" void orthant_register_passes(PassBuilder &Builder) {
   Builder.registerFullLinkTimeOptimizationEarlyEPCallback(MarkAll);
   auto KeepMoves = [](ModulePassManager &Passes, OptimizationLevel, auto...) {
     Passes.addPass(createModuleToFunctionPassAdaptor(OrthantBranchlessPass()));
+    Passes.addPass(createModuleToFunctionPassAdaptor(OrthantMarkerPass(OrthantMode::Finish)));
   };
   Builder.registerOptimizerLastEPCallback(KeepMoves);
   Builder.registerFullLinkTimeOptimizationLastEPCallback(KeepMoves);

@@ -4,6 +4,7 @@
 #define ORTHANT_RECOVERY_H
 
 #include "shim.h"
+#include "versions.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
@@ -28,7 +29,7 @@ inline const SCEV *repetitions(Loop *L, ScalarEvolution &Evolution) {
     return nullptr;
   const SCEV *Count = Evolution.getExitCount(L, Latch);
   bool IsKnown = !isa<SCEVCouldNotCompute>(Count) && Count->getType()->getIntegerBitWidth() <= 64;
-  return IsKnown && SCEVExpander(Evolution, "").isSafeToExpand(Count) ? Count : nullptr;
+  return IsKnown && Expander(Evolution).isSafeToExpand(Count) ? Count : nullptr;
 }
 
 // The value's evolution, if it advances by a constant in each iteration of the loop.
@@ -38,7 +39,7 @@ inline const SCEVAddRecExpr *counterOf(Value *Subject, Loop *L, ScalarEvolution 
   auto *Counter = dyn_cast<SCEVAddRecExpr>(Evolution.getSCEV(Subject));
   bool IsPlain = Counter && Counter->getLoop() == L && Counter->isAffine() &&
                  isa<SCEVConstant>(Counter->getOperand(1)) &&
-                 SCEVExpander(Evolution, "").isSafeToExpand(Counter->getStart());
+                 Expander(Evolution).isSafeToExpand(Counter->getStart());
   return IsPlain ? Counter : nullptr;
 }
 
@@ -73,8 +74,8 @@ struct Recovery {
   bool isReady() const { return Front; }
 
   Value *expanded(const SCEV *Expression) {
-    return SCEVExpander(Evolution, "orthant", false)
-        .expandCodeFor(Expression, nullptr, Front->getTerminator()->getIterator());
+    return Expander(Evolution).expandCodeFor(Expression, nullptr,
+                                             Front->getTerminator()->getIterator());
   }
 
   // The old loop may never branch on a value that the new ones do.

@@ -66,6 +66,7 @@ pub fn inline<'a>(unit: &'a Unit, options: &Options) -> Option<Backup<'a>> {
                 options,
                 obstacle: None,
                 prints: false,
+                explains: false,
             };
             copies(&lifted)
                 .into_iter()

@@ -2,6 +2,7 @@
 #![deny(unsafe_code)]
 
 mod callees;
+mod dispatch;
 mod emit;
 mod library;
 mod lift;

@@ -102,6 +102,7 @@ pub fn target(unit: &Unit, options: &Options) -> Target {
     };
     Target {
         dot_steps,
+        original_vector_bytes: None,
         vector_bytes: (vector_bits / 8).into(),
         vector_registers: machine.vector_registers.max(8).into(),
         caches: caches(&cpu.unwrap_or_default(), options),

@@ -1,5 +1,6 @@
 //! One run of the pass on one function.
 
+use crate::dispatch::{self, Processor};
 use crate::lift::Lifted;
 use crate::llvm::{Block, Mode, Opcode, Unit, Value};
 use crate::{callees, emit, machine, output, recover, selection, settings};
@@ -13,6 +14,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 pub fn run(unit: &Unit, mode: Mode, parameters: &str) -> Vec<Value> {
     if mode == Mode::Mark {
         selection::copy_annotations_to_loops(unit);
+        return Vec::new();
+    } else if mode == Mode::Finish {
+        let folder = settings::options(parameters).ok().and_then(|own| own.report);
+        folder.into_iter().for_each(|own| output::finish_report(unit, &own));
         return Vec::new();
     }
     let (function, depth, prints) = (unit.function, unit.loop_depth(), mode == Mode::Print);
@@ -81,23 +86,36 @@ fn repays_recovery(function: &Function, outcome: &Outcome) -> bool {
 fn optimize(unit: &Unit, mode: Mode, options: &Options, has_recovered: bool) -> Option<Vec<Value>> {
     let (mut lifted, prints) = (Lifted::new(unit), mode == Mode::Print);
     let excluded = lifted.exclude_unselected_loops(options);
-    let (target, obstacle) = (&machine::target(unit, options), machine::obstacle(unit, options));
-    let mut outcomes =
-        Driver { function: &lifted.function, host: &lifted, target, options, obstacle, prints }
-            .optimize();
+    let explains = prints || options.report.is_some() || unit.function.wants_missed_remarks();
+    let plan = |processor: &Processor| {
+        let (target, obstacle) = (&processor.target, machine::obstacle(unit, options));
+        let explains = explains && processor.is_widest;
+        Driver {
+            function: &lifted.function,
+            host: &lifted,
+            target,
+            options,
+            obstacle,
+            prints,
+            explains,
+        }
+        .optimize()
+    };
+    // By name, the pass may be run inside a walk of the call graph, which no new callee survives.
+    let outlines = mode == Mode::Pipeline;
+    let processors = dispatch::processors(unit, options, outlines);
+    let (mut outcomes, variants) =
+        dispatch::merged(&lifted, &processors, processors.iter().map(plan).collect());
     if has_recovered && !outcomes.iter().any(|outcome| repays_recovery(&lifted.function, outcome)) {
         return None;
     }
     // The user has asked for these to stay as they are, and needs no remark that they do.
     outcomes.retain(|outcome| !excluded.contains(&outcome.nests[0]));
 
-    let plans: Vec<_> =
-        outcomes.iter().filter_map(|outcome| outcome.result.as_ref().ok()).collect();
+    let plans = variants.of(&outcomes);
     let draft = (!plans.is_empty() && !prints).then(|| {
         unit.trace(Some("Orthant emit"));
-        // By name, the pass may be run inside a walk of the call graph, which no new callee survives.
-        let draft =
-            contain(|| emit::draft(&lifted, &plans, target, options, mode == Mode::Pipeline));
+        let draft = contain(|| emit::draft(&lifted, &plans, options, outlines));
         unit.trace(None);
         draft
     });
@@ -107,5 +125,10 @@ fn optimize(unit: &Unit, mode: Mode, options: &Options, has_recovered: bool) -> 
         }
     }
     output::report(&lifted, &outcomes, options, prints);
+    options
+        .report
+        .iter()
+        .filter(|_| !outlines)
+        .for_each(|folder| output::finish_report(unit, folder));
     Some(draft.and_then(Result::ok).map(emit::Draft::commit).unwrap_or_default())
 }

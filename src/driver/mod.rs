@@ -76,6 +76,8 @@ pub struct Driver<'a> {
     pub obstacle: Option<Refusal>,
     /// Describe each model as text.
     pub prints: bool,
+    /// Find out why a nest cannot gain.
+    pub explains: bool,
 }
 
 impl Driver<'_> {

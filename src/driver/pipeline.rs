@@ -12,7 +12,7 @@ use crate::plan::Plan;
 use crate::refusal::{Cause, Kind, Refusal, Result, contain};
 use crate::report::case::{self, Case};
 use crate::report::{Descriptions, Subject, Summary};
-use crate::search::{Candidate, Planner};
+use crate::search::{Candidate, Obstacle, Planner};
 use crate::target::Target;
 use crate::verify::Verifier;
 use crate::{build, cost, storage};
@@ -151,6 +151,7 @@ impl Driver<'_> {
             });
             *left = context.left();
             let (program, notes) = rewritten.unwrap_or_else(|_| (model.clone(), Vec::new()));
+            let planned = planned.map_err(|refusal| self.explained(refusal, &program, &context));
             contain(|| {
                 self.describe(
                     &region,
@@ -167,6 +168,32 @@ impl Driver<'_> {
         }
         log::debug!("{left} operations are left");
         Outcome { nests: region.nests, result, descriptions }
+    }
+
+    /// Names the dependence that stands in the way of a gain. That takes further searches, on a
+    /// budget of their own, and so is done only for someone who reads the answer.
+    fn explained(&self, refusal: Refusal, program: &Model, context: &Context) -> Refusal {
+        if refusal.cause != Cause::GoodOrder || !self.explains {
+            return refusal;
+        }
+        context.allow(self.options.budget);
+        let found = contain(|| {
+            Planner::obstacle(program, &dependences(program)?, self.target, self.options)
+        });
+        match found {
+            Ok(None) => refusal,
+            Ok(Some(Obstacle { array, ends })) => {
+                let lines = match ends.map(|own| self.host.line(own)) {
+                    [Some(from), Some(to)] if from == to => {
+                        format!(" between iterations of line {from}")
+                    }
+                    [Some(from), Some(to)] => format!(" from line {from} to line {to}"),
+                    _ => String::new(),
+                };
+                Cause::Dependence(array, lines).into()
+            }
+            Err(_) => Cause::NoneFound.into(),
+        }
     }
 
     /// Descriptions and the self-check come last, so that asking for them changes no plan.

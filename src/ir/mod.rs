@@ -270,6 +270,8 @@ pub trait Host {
     fn is_loose(&self, value: ValueId) -> bool;
     /// What the user calls the value.
     fn name(&self, value: ValueId) -> Option<String>;
+    /// The line of the user's source that an instruction comes from.
+    fn line(&self, value: ValueId) -> Option<u32>;
     /// The C operator or the function that an instruction applies; empty for a conversion.
     fn operator(&self, value: ValueId) -> String;
     /// What the user calls the loop's counter.

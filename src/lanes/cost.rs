@@ -260,8 +260,9 @@ impl Estimator<'_> {
             .map(|own| body.accesses[own].bytes())
             .max();
         match is_plain {
-            true => (self.target.vector_bytes.min(HOST_VECTOR_BYTES) / widest.unwrap_or(4)).max(1)
-                as f64,
+            true => (self.target.for_the_original().vector_bytes.min(HOST_VECTOR_BYTES)
+                / widest.unwrap_or(4))
+            .max(1) as f64,
             false => 1.0,
         }
     }

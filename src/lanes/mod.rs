@@ -287,6 +287,10 @@ impl<'a> Body<'a> {
         // A front may run along the very line on which an array's cell stays the same.
         let collides = |(position, access): (usize, &Access)| {
             access.writes
+                && self
+                    .wave
+                    .as_ref()
+                    .is_some_and(|own| own.inner == self.forms.flow.level(access.block))
                 && matches!(self.role(position), Role::Own | Role::Wave)
                 && self.strides[position].as_ref().is_some_and(Poly::is_zero)
         };

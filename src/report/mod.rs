@@ -2,6 +2,7 @@
 
 pub mod case;
 mod export;
+pub mod index;
 pub mod lanes;
 mod listing;
 pub mod page;

@@ -103,7 +103,7 @@ impl Details {
     }
 }
 
-fn render(template: &str, data: Value) -> Result<String, Error> {
+pub(super) fn render(template: &str, data: Value) -> Result<String, Error> {
     let mut environment = Environment::new();
     environment.set_trim_blocks(true);
     environment.set_lstrip_blocks(true);

@@ -6,6 +6,9 @@ use crate::model::{Array, ArrayId, Axis, LoopKey, Model, Node, Reason, Storage};
 use crate::plan::{Loop, Plan, Role};
 use std::rc::Rc;
 
+/// The most arrays that a remark lists.
+const MOST_NAMES: usize = 8;
+
 pub struct Summary {
     /// Each starts with a verb.
     pub changes: Vec<String>,
@@ -209,6 +212,11 @@ pub fn conditions(reasons: &[Reason]) -> Vec<String> {
     let overlap = match &distinct(apart)[..] {
         [] => None,
         names @ ([_] | [_, _]) => Some(format!("{} do not overlap", listed(names))),
+        names if names.len() > MOST_NAMES => Some(format!(
+            "{} and {} others do not overlap where written",
+            names[..MOST_NAMES / 2].join(", "),
+            names.len() - MOST_NAMES / 2
+        )),
         names => Some(format!("{} do not overlap where written", listed(names))),
     };
     let large = reasons.contains(&Reason::Worthwhile).then(|| "the sizes are large enough".into());

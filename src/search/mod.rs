@@ -6,9 +6,12 @@ mod graph;
 mod innermost;
 mod interior;
 mod levels;
+mod obstacles;
 mod packs;
 mod resize;
 mod threads;
+
+pub use obstacles::Obstacle;
 
 use crate::cost::{self, Estimator, Extents, Placed, Real, Scenario, Sizes};
 use crate::deps::Dependence;
@@ -97,6 +100,7 @@ impl<'a> Planner<'a> {
         density: Option<(NodeId, Real)>,
     ) -> Real {
         let model = if tree.is_some() { &self.inner } else { &self.whole };
+        let target = &if tree.is_some() { target.clone() } else { target.for_the_original() };
         let mut profiles = cost::profiles(model, extents);
         // Tests for the border keep the host from writing useful vector code.
         for &statement in self.interiors.keys().filter(|_| tree.is_none()) {

@@ -12,6 +12,9 @@ use serde::{Deserialize, Serialize};
 pub struct Target {
     /// 0 if there are no vector registers.
     pub vector_bytes: i128,
+    /// The same for the original loops, if they are compiled for a lesser processor.
+    #[serde(default)]
+    pub original_vector_bytes: Option<i128>,
     pub vector_registers: i128,
     /// The level 1 data cache, the level 2 cache and one core's share of level 3, in bytes.
     pub caches: [i128; 3],
@@ -36,6 +39,13 @@ pub struct Target {
 }
 
 impl Target {
+    /// What the original loops have of it.
+    pub fn for_the_original(&self) -> Self {
+        Self {
+            vector_bytes: self.original_vector_bytes.unwrap_or(self.vector_bytes),
+            ..self.clone()
+        }
+    }
     /// The most that buffers may take of the stack. A limit on frames is left to spilled registers.
     pub fn stack_bytes(&self) -> i128 {
         self.frame_bytes.map_or(limits::STACK_BYTES, |bytes| {

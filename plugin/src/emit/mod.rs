@@ -8,6 +8,7 @@ mod environment;
 mod estimates;
 mod helpers;
 mod memory;
+mod processor;
 mod profile;
 mod rows;
 mod runtime;
@@ -17,6 +18,7 @@ mod threads;
 mod versions;
 mod word;
 
+use crate::dispatch::Variant;
 use crate::lift::{Contraction, FINISHED, Lifted};
 use crate::llvm::{Block, Builder, Opcode, Value};
 pub use draft::Draft;
@@ -25,7 +27,6 @@ use orthant_core::ir::{BlockId, Kind, LoopId, ValueId};
 use orthant_core::lower::{Rvalue, Step};
 use orthant_core::options::Options;
 use orthant_core::refusal::{Refusal, Result};
-use orthant_core::target::Target;
 
 use std::collections::{BTreeMap, BTreeSet};
 use steps::{Emitter, Nest};
@@ -38,15 +39,14 @@ const INFERRED: [&str; 5] = ["memory", "nofree", "nosync", "norecurse", "specula
 /// A copy of the function with the new code in it, verified.
 pub fn draft<'a>(
     lifted: &'a Lifted<'a>,
-    plans: &[&Replacement],
-    target: &Target,
+    regions: &[Vec<Variant>],
     options: &Options,
     outlines: bool,
 ) -> Result<Draft<'a>> {
     let draft = Draft::new(lifted);
     INFERRED.into_iter().for_each(|attribute| draft.function.remove_attribute(attribute));
     draft.function.remove_parameter_attribute("writeonly");
-    write(&draft, plans, target, options, outlines);
+    write(&draft, regions, options, outlines);
     draft.function.name_funclets();
     match draft.functions().into_iter().find_map(Value::problem) {
         Some(problem) => Err(Refusal::internal(problem.lines().next().unwrap_or_default())),
@@ -54,16 +54,11 @@ pub fn draft<'a>(
     }
 }
 
-fn write(
-    draft: &Draft,
-    plans: &[&Replacement],
-    target: &Target,
-    options: &Options,
-    outlines: bool,
-) {
+fn write(draft: &Draft, regions: &[Vec<Variant>], options: &Options, outlines: bool) {
+    let plans = &Vec::from_iter(regions.iter().flatten().map(|own| own.plan));
     let (function, core) = (draft.function, &draft.lifted.function);
     let labels: Vec<_> =
-        plans.iter().map(|plan| draft.lifted.label(plan.region.nests[0])).collect();
+        regions.iter().map(|own| draft.lifted.label(own[0].plan.region.nests[0])).collect();
     let is_header = |block: &&BlockId| {
         core.blocks[**block].innermost.is_some_and(|own| core.loops[own].header == **block)
     };
@@ -80,48 +75,19 @@ fn write(
     let iterations = count_iterations(draft, plans);
 
     // The exit of one region may lead straight to the entry of the next, so all entries come first.
-    let entries: Vec<_> = plans.iter().map(|plan| open_entry(draft, plan)).collect();
-    let exits: Vec<_> = plans.iter().map(|plan| current_target(draft, plan)).collect();
+    let open = |variants: &Vec<Variant>| {
+        Vec::from_iter(variants.iter().map(|own| open_entry(draft, own.plan)))
+    };
+    let entries: Vec<_> = regions.iter().map(open).collect();
+    let exits: Vec<_> = regions.iter().map(|own| current_target(draft, own[0].plan)).collect();
     let mut merges = Vec::new();
-    for (((plan, (guard, fallback)), exit), label) in
-        plans.iter().zip(entries).zip(exits).zip(labels)
-    {
-        // The self-check reads the values of the loop that the plan was made from.
-        let twin = plan.region.twin(core).filter(|_| plan.self_check.is_none());
-        twin.iter().for_each(|twin| fallback.redirect(draft.block(twin.front)));
-        let nest = Nest {
+    for (((variants, entries), exit), label) in regions.iter().zip(entries).zip(exits).zip(labels) {
+        let nest = |(variant, &(_, fallback)): (_, &(Block, Block))| Nest {
             outlines,
-            ..Nest::new(draft, plan, &iterations, fallback, label, target, options)
+            ..Nest::new(draft, variant, &iterations, fallback, label.clone(), options)
         };
-        let mut emitter = Emitter::new(&nest, function);
-        let handover = match emitter.versions(guard) {
-            Ending::Open(results) => {
-                let end = emitter.builder.block();
-                emitter.builder.jump(exit);
-                merges.extend(
-                    join(draft, plan, results, end, exit)
-                        .map(|(value, result)| (value, end, result)),
-                );
-                None
-            }
-            Ending::Undone(handover) => plan.self_check.as_ref().map(|check| (check, handover)),
-        };
-        if handover.is_some() || options.profile || nest.ticket.is_some() {
-            let next = match &twin {
-                Some(twin) => {
-                    let latch = draft.block(twin.latch);
-                    open_exit(&emitter, &[latch], latch.successors()[twin.way_out])
-                }
-                None => open_exit(&emitter, &exiting_blocks(draft, plan), exit),
-            };
-            emitter.stop_timing(0);
-            emitter.report_time();
-            handover.into_iter().for_each(|(check, handover)| {
-                emitter.compare_versions(check, &handover, exit, next)
-            });
-            emitter.builder.jump(next);
-            emitter.print_profile_at_exit();
-        }
+        let nests: Vec<_> = variants.iter().zip(&entries).map(nest).collect();
+        merges.extend(region(&nests, entries.iter().map(|own| own.0), exit));
     }
     merges.into_iter().for_each(|(value, block, result)| value.merge_with(block, result));
 
@@ -156,6 +122,67 @@ fn write(
             each.set_setting("min-legal-vector-width", &widest.to_string());
         }
     }
+}
+
+/// The guards of a region's variants follow each other, and each processor enters just one.
+/// Returns the values that are used after the region, each with a block and its counterpart there.
+fn region(
+    nests: &[Nest],
+    guards: impl Iterator<Item = Block>,
+    exit: Block,
+) -> Vec<(Value, Block, Value)> {
+    let last = nests.last().expect("a variant");
+    let (draft, plan, mut merges, mut unfinished) = (last.draft, last.plan, Vec::new(), Vec::new());
+    // The self-check reads the values of the loop that the plan was made from.
+    let twin = plan
+        .region
+        .twin(&draft.lifted.function)
+        .filter(|_| nests.iter().all(|own| own.plan.self_check.is_none()));
+    twin.iter().for_each(|twin| last.fallback.get().redirect(draft.block(twin.front)));
+    for (nest, guard) in nests.iter().zip(guards) {
+        let (mut emitter, known) = (Emitter::new(nest, draft.function), draft.functions().len());
+        let handover = match emitter.versions(guard) {
+            Ending::Open(results) => {
+                let end = emitter.builder.block();
+                emitter.builder.jump(exit);
+                merges.extend(
+                    join(draft, nest.plan, results, end, exit)
+                        .map(|(value, result)| (value, end, result)),
+                );
+                None
+            }
+            Ending::Undone(handover) => {
+                nest.plan.self_check.as_ref().map(|check| (check, handover))
+            }
+        };
+        emitter.retarget(&draft.functions()[known..]);
+        if handover.is_some() || nest.options.profile || nest.ticket.is_some() {
+            unfinished.push((emitter, handover));
+        }
+    }
+    let Some((first, _)) = unfinished.first() else { return merges };
+    let next = match &twin {
+        Some(twin) => {
+            let latch = draft.block(twin.latch);
+            open_exit(first, &[latch], latch.successors()[twin.way_out])
+        }
+        None => open_exit(first, &exiting_blocks(draft, plan), exit),
+    };
+    let mut end = first.builder.block();
+    for (mut emitter, handover) in unfinished {
+        emitter.builder.move_to_end(end);
+        emitter.stop_timing(0);
+        emitter.report_time();
+        handover
+            .into_iter()
+            .for_each(|(check, handover)| emitter.compare_versions(check, &handover, exit, next));
+        emitter.print_profile_at_exit();
+        end = emitter.builder.block();
+    }
+    let builder = Builder::new(draft.function);
+    builder.move_to_end(end);
+    builder.jump(next);
+    merges
 }
 
 fn exiting_blocks(draft: &Draft, plan: &Replacement) -> Vec<Block> {

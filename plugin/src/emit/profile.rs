@@ -127,13 +127,9 @@ impl Emitter<'_> {
         let format =
             "orthant: %s: optimized %llu in %llu.%03llu ms, original %llu in %llu.%03llu ms\n";
         unless_zero(&mut own, any, format, &[&[label][..], &new, &old].concat());
-        let names = self
-            .nest
-            .plan
-            .code
-            .versions
-            .iter()
-            .map(|own| format!("the version for {}", own.purpose));
+        let names = self.nest.plan.code.versions.iter().map(|own| {
+            format!("the version for {}{}", own.purpose, self.nest.variant.processor.suffix())
+        });
         for (number, name) in ["the original loops".into()].into_iter().chain(names).enumerate() {
             let counters = [0, 1, 2, 3]
                 .map(|word| own.word_in(profile.choices, number as i128 * CHOICE_WORDS + word));

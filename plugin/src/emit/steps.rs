@@ -5,6 +5,7 @@ use super::clock::Ticket;
 use super::draft::Draft;
 use super::memory::Scopes;
 use super::profile::Profile;
+use crate::dispatch::Variant;
 use crate::library::MAX_THREADS;
 use crate::lift::{FINISHED, Fallback};
 use crate::llvm::{Block, Builder, Metadata, Opcode, Predicate, Type, Value};
@@ -21,6 +22,7 @@ use std::collections::{BTreeMap, HashMap};
 /// What all the functions that make up one new nest share.
 pub struct Nest<'a> {
     pub draft: &'a Draft<'a>,
+    pub variant: &'a Variant<'a>,
     pub plan: &'a Replacement,
     pub target: &'a Target,
     pub options: &'a Options,
@@ -65,16 +67,17 @@ pub struct Emitter<'a> {
 impl<'a> Nest<'a> {
     pub fn new(
         draft: &'a Draft<'a>,
-        plan: &'a Replacement,
+        variant: &'a Variant<'a>,
         iterations: &'a BTreeMap<LoopId, Value>,
         fallback: Block,
         label: String,
-        target: &'a Target,
         options: &'a Options,
     ) -> Self {
+        let (plan, target) = (variant.plan, &variant.processor.target);
         let (params, heap, shared_stack, scopes, domain_error) = Default::default();
         Self {
             draft,
+            variant,
             plan,
             target,
             options,

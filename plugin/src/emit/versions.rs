@@ -29,6 +29,7 @@ impl Emitter<'_> {
         guard.terminator().erase();
         self.builder.move_to_end(guard);
         self.locate_at_nest();
+        self.go_on_for_own_processor(onward);
         check.iter().for_each(|check| self.steps(&check.guard));
         self.steps(&code.threshold);
 

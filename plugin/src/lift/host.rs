@@ -144,6 +144,10 @@ impl Host for Lifted<'_> {
         real.or_else(|| self.value_name(id))
     }
 
+    fn line(&self, value: ValueId) -> Option<u32> {
+        self.value_place(value).map(|place| place.line())
+    }
+
     fn operator(&self, value: ValueId) -> String {
         if self.fusion(self.value(value)).is_some() {
             return "fma".into();

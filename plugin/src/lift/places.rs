@@ -1,7 +1,7 @@
 //! Where nests and instructions stand in the user's source.
 
 use super::Lifted;
-use crate::llvm::Place;
+use crate::llvm::{Block, Place};
 use orthant_core::ir::{LoopId, ValueId};
 
 /// Parts of the paths at which compilers and package managers keep their libraries.
@@ -32,8 +32,26 @@ impl Lifted<'_> {
 
     /// Where the loop starts: in a library only if no code of the user's is around it.
     pub fn loop_place(&self, nest: LoopId) -> Option<Place> {
-        let start = self.loop_range(nest)[0]?;
-        users_own(start).or(Some(start)).filter(|place| place.line() > 0)
+        let start = self.loop_range(nest)[0];
+        let own = start.and_then(users_own).or(start).filter(|place| place.line() > 0);
+        // A loop that the host has made or merged has no line of its own.
+        let blocks = self.function.loops[nest].blocks.iter();
+        let mut values = blocks.flat_map(|&block| &self.function.blocks[block].values);
+        own.or_else(|| values.find_map(|&value| self.value_place(value)))
+            .or_else(|| self.loop_place(self.function.loops[nest].parent?))
+            .or_else(|| self.unit.function.first_line().filter(|place| place.line() > 0))
+    }
+
+    /// How often the busiest loop of the nest has repeated, if the build has a profile.
+    pub fn heat(&self, nest: LoopId) -> Option<(u64, Block)> {
+        let loops = self.function.loops[nest]
+            .blocks
+            .iter()
+            .filter_map(|&own| self.function.blocks[own].innermost);
+        let counted = loops
+            .map(|own| self.header(own))
+            .filter_map(|own| Some((self.unit.profile_count(own)?, own)));
+        counted.max_by_key(|(count, _)| *count)
     }
 
     pub fn value_place(&self, value: ValueId) -> Option<Place> {

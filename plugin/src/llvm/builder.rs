@@ -19,7 +19,7 @@ pub struct Builder {
     pub function: Value,
 }
 
-fn c_string(text: &str) -> CString {
+pub(super) fn c_string(text: &str) -> CString {
     CString::new(text.replace('\0', "")).expect("no NUL is left")
 }
 
@@ -324,6 +324,14 @@ impl Builder {
 
     pub fn intrinsic(&self, name: &str, overloads: &[Type], arguments: &[Value]) -> Value {
         self.call(self.declared(name, overloads), arguments)
+    }
+
+    /// On x86: eax to edx after `cpuid` for the leaf, or without one after `xgetbv`.
+    pub fn ask_processor(&self, leaf: Option<i128>) -> [Value; 4] {
+        let leaf = leaf.map_or(std::ptr::null_mut(), |own| self.int(32).constant(own).0);
+        let mut registers = [std::ptr::null_mut(); 4];
+        unsafe { shim::orthant_ask_processor(self.raw(), leaf, &mut registers) };
+        registers.map(Value)
     }
 
     /// Calls a target's intrinsic on the bits of the arguments, whatever types it has for them.

@@ -131,6 +131,10 @@ impl Value {
         shim::collect(|variables| unsafe { shim::orthant_variables(self.0, variables) })
     }
 
+    pub fn first_line(self) -> Option<Place> {
+        Place::new(unsafe { shim::orthant_function_place(self.0) })
+    }
+
     pub fn place(self) -> Option<Place> {
         self.opcode().and_then(|_| Place::new(unsafe { LLVMInstructionGetDebugLoc(self.0) }))
     }

@@ -7,7 +7,7 @@ use llvm_sys::prelude::LLVMValueRef;
 use orthant_core::options::DECLARATIONS;
 use std::ffi::{c_char, c_void};
 
-const PLUGIN_API_VERSION: u32 = 2;
+const PLUGIN_API_VERSION: u32 = if cfg!(llvm_22) { 2 } else { 1 };
 
 #[repr(C)]
 pub struct PluginInfo {
@@ -15,6 +15,7 @@ pub struct PluginInfo {
     name: *const c_char,
     version: *const c_char,
     register: unsafe extern "C" fn(*mut c_void),
+    #[cfg(llvm_22)]
     before_code_generation: *const c_void,
 }
 
@@ -25,6 +26,7 @@ pub extern "C" fn llvmGetPassPluginInfo() -> PluginInfo {
         name: c"Orthant".as_ptr(),
         version: concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast(),
         register: shim::orthant_register_passes,
+        #[cfg(llvm_22)]
         before_code_generation: std::ptr::null(),
     }
 }
@@ -35,6 +37,13 @@ pub extern "C" fn llvmGetPassPluginInfo() -> PluginInfo {
 static ON_LOAD: extern "C" fn() = on_load;
 
 extern "C" fn on_load() {
+    let ([mut host, mut minor, mut patch], own) = ([0; 3], env!("ORTHANT_LLVM_MAJOR"));
+    unsafe { llvm_sys::core::LLVMGetVersion(&mut host, &mut minor, &mut patch) };
+    // Most often the loader has refused already. To go on would corrupt the host's objects.
+    if host.to_string() != own {
+        eprintln!("error: this Orthant was built for LLVM {own}, and is loaded into LLVM {host}");
+        std::process::exit(1);
+    }
     settings::start_logging();
     unsafe { shim::orthant_set_hooks(Hooks { validate, run, set_option }) };
 

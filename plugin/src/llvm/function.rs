@@ -89,12 +89,13 @@ impl Value {
 
     /// Whether its module uses `name` for anything but an external function of this type.
     pub fn is_name_taken(self, name: &str, signature: Type) -> bool {
-        let (start, length) = (name.as_ptr().cast(), name.len());
+        let ended = super::builder::c_string(name);
+        let (start, length) = (ended.as_ptr(), name.len());
         unsafe {
             let module = LLVMGetGlobalParent(self.0);
-            let function = LLVMGetNamedFunctionWithLength(module, start, length);
+            let function = LLVMGetNamedFunction(module, ended.as_ptr());
             if function.is_null() {
-                return !(LLVMGetNamedGlobalWithLength(module, start, length).is_null()
+                return !(LLVMGetNamedGlobal(module, ended.as_ptr()).is_null()
                     && LLVMGetNamedGlobalAlias(module, start, length).is_null()
                     && LLVMGetNamedGlobalIFunc(module, start, length).is_null());
             }
@@ -139,6 +140,24 @@ impl Value {
     /// What its processor can do, by LLVM's names.
     pub fn features(self) -> Vec<String> {
         shim::collect(|names| unsafe { shim::orthant_features(self.0, names) })
+    }
+
+    /// Lets it use more of the processor than the build does.
+    pub fn add_features(self, features: &str, has_wide_vectors: bool) {
+        unsafe { shim::orthant_add_features(self.0, features.into(), has_wide_vectors) }
+    }
+
+    /// Makes each of its products round before it is added.
+    pub fn unfuse(self) {
+        unsafe { shim::orthant_unfuse(self.0) }
+    }
+
+    pub fn is_declaration(self) -> bool {
+        unsafe { LLVMIsDeclaration(self.0) != 0 }
+    }
+
+    pub fn wants_missed_remarks(self) -> bool {
+        unsafe { shim::orthant_wants_missed_remarks(self.0) }
     }
 
     /// The compilers that have made its module.

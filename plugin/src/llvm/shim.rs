@@ -69,6 +69,8 @@ pub enum Mode {
     Mark,
     /// Only keeps loops from the vectorizer until the link.
     Postpone,
+    /// Only brings the report up to date, at the end of the pipeline.
+    Finish,
 }
 
 #[repr(C)]
@@ -236,6 +238,13 @@ unsafe extern "C" {
     pub fn orthant_split_divided(unit: Unit, header: Block);
     pub fn orthant_unrolled_loops(unit: Unit, headers: Sink<Block>);
     pub fn orthant_reroll(unit: Unit, header: Block);
+    pub fn orthant_ask_processor(builder: LLVMBuilderRef, leaf: Value, registers: &mut [Value; 4]);
+    pub fn orthant_add_features(function: Value, features: Text, has_wide_vectors: bool);
+    pub fn orthant_unfuse(function: Value);
+    pub fn orthant_profile_count(unit: Unit, block: Block) -> i64;
+    pub fn orthant_case(switch: Value, position: u32) -> Value;
+    pub fn orthant_wants_missed_remarks(function: Value) -> bool;
+    pub fn orthant_function_place(function: Value) -> LLVMMetadataRef;
     pub fn orthant_postpone_loops(unit: Unit);
     pub fn orthant_calling_loops(unit: Unit, limit: usize, headers: Sink<Block>);
     pub fn orthant_inline_into_copy(unit: Unit, header: Block, limit: usize) -> bool;

@@ -157,6 +157,11 @@ impl Unit {
         [bits & 1 != 0, bits & 2 != 0]
     }
 
+    /// How often the block has run, if the build has a profile.
+    pub fn profile_count(&self, block: Block) -> Option<u64> {
+        unsafe { shim::orthant_profile_count(self.raw, block.0) }.try_into().ok()
+    }
+
     pub fn machine(&self) -> Machine {
         let mut machine = Machine::default();
         unsafe { shim::orthant_machine(self.raw, &mut machine) };

@@ -29,7 +29,16 @@ fn some(raw: LLVMValueRef) -> Option<Value> {
 
 impl Type {
     pub fn kind(self) -> TypeKind {
-        unsafe { LLVMGetTypeKind(self.0) }
+        unsafe extern "C" {
+            #[link_name = "LLVMGetTypeKind"]
+            fn number_of_kind(ty: LLVMTypeRef) -> u32;
+        }
+        /// LLVM 19 has this kind, and llvm-sys no name for it.
+        const MMX: u32 = 15;
+        match unsafe { number_of_kind(self.0) } {
+            MMX => TypeKind::LLVMTargetExtTypeKind,
+            _ => unsafe { LLVMGetTypeKind(self.0) },
+        }
     }
 
     /// Of an integer type, or of one lane.
@@ -330,8 +339,8 @@ impl Value {
 
     /// The constant of each case of a `switch`.
     pub fn cases(self) -> Vec<Value> {
-        (1..unsafe { LLVMGetNumSuccessors(self.0) })
-            .map(|successor| Value(unsafe { LLVMGetSwitchCaseValue(self.0, successor) }))
+        (0..unsafe { LLVMGetNumSuccessors(self.0) } - 1)
+            .map(|position| Value(unsafe { shim::orthant_case(self.0, position) }))
             .collect()
     }
 

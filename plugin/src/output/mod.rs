@@ -1,6 +1,8 @@
 //! What the compiler puts out beside the code: remarks, printed models and files.
 
+mod advice;
 mod files;
+mod pages;
 mod remarks;
 
 use crate::lift::Lifted;
@@ -8,6 +10,7 @@ use crate::llvm::print;
 use orthant_core::driver::Outcome;
 use orthant_core::options::Options;
 use orthant_core::refusal::Kind;
+pub use pages::finish as finish_report;
 use remarks::Remark;
 
 pub fn report(lifted: &Lifted, outcomes: &[Outcome], options: &Options, prints: bool) {
@@ -31,7 +34,7 @@ pub fn report(lifted: &Lifted, outcomes: &[Outcome], options: &Options, prints: 
         files::per_nest(lifted, outcomes.iter().map(|each| &each.descriptions.case), folder, "ron");
     }
     if let Some(folder) = &options.report {
-        files::extend_page(lifted, &remarks, folder);
+        pages::extend(lifted, &remarks, folder);
     }
     if !prints {
         return remarks.iter().for_each(|remark| remark.emit(lifted));

@@ -4,7 +4,7 @@ use crate::lift::{Lifted, is_in_library};
 use crate::llvm::Place;
 use orthant_core::driver::Outcome;
 use orthant_core::ir::{LoopId, ValueId};
-use orthant_core::refusal::Kind;
+use orthant_core::refusal::{Cause, Kind};
 use orthant_core::report::Summary;
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
@@ -62,8 +62,10 @@ impl<'a> Remark<'a> {
                     Kind::NoGain => "NoGain",
                     Kind::Internal => "InternalError",
                 };
-                let shown =
-                    vec![("", "left as is: ".into()), ("Reason", refusal.cause.to_string())];
+                let shown = vec![
+                    ("", "left as is: ".into()),
+                    ("Reason", super::advice::words(lifted, refusal)),
+                ];
                 (name, (shown, Vec::new()))
             }
         };
@@ -101,10 +103,19 @@ impl<'a> Remark<'a> {
             SAID.lock().unwrap_or_else(PoisonError::into_inner).insert(key)
         });
         if is_new {
-            let header = lifted.block(lifted.function.loops[self.nest].header);
+            // The block's count is the remark's hotness.
+            let header = lifted.heat(self.nest).map_or(lifted.header(self.nest), |(_, own)| own);
             let passed = self.outcome.result.is_ok();
             lifted.unit.remark(passed, self.name, header, self.place, [&self.shown, &self.details]);
         }
+    }
+}
+
+/// At link time, whether the cause may be the work of the compile, which has had its own remark.
+fn is_said_before(cause: &Cause) -> bool {
+    match cause {
+        Cause::Call(name, _) => name.contains(".orthant") || name.starts_with("llvm."),
+        _ => matches!(cause, Cause::Pragma | Cause::Finished) || cause.kind() == Kind::NoGain,
     }
 }
 
@@ -120,13 +131,15 @@ pub fn of<'a>(lifted: &Lifted, outcomes: &'a [Outcome]) -> Vec<Remark<'a>> {
         (start, outcome.result.is_err(), Reverse(function.height(*nest)))
     });
     let is_refused = |own: LoopId| outcomes.iter().any(|outcome| outcome.nests.contains(&own));
-    let mut spoken = HashSet::new();
+    let (mut spoken, is_linked) =
+        (HashSet::new(), lifted.unit.function.source_file() == "ld-temp.o");
     nests.retain(|(nest, outcome)| {
         let start = lifted.loop_place(*nest);
         let is_first = start.is_none_or(|start| spoken.insert(position(start)));
         match &outcome.result {
             // A fault of ours is never passed over.
             Err(refusal) if refusal.kind() == Kind::Internal => true,
+            Err(refusal) if is_linked && is_said_before(&refusal.cause) => false,
             // The user can do nothing about a library's loops, and has heard about the outer one.
             Err(_) if start.is_some_and(is_in_library) => false,
             Err(_) if function.loops[*nest].parent.is_some_and(is_refused) => false,
