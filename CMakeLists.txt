@@ -21,8 +21,27 @@ set(ORTHANT_CARGO_TARGET_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where car
 # The build tree has the layout of the installed one: the .cfg files find the plugin beside them.
 set(folder "${PROJECT_BINARY_DIR}/lib/orthant${suffix}")
 set(plugin "${folder}/liborthant.so")
-configure_file(cmake/orthant.cfg "${folder}/orthant.cfg" COPYONLY)
-configure_file(cmake/orthant-parallel.cfg "${folder}/orthant-parallel.cfg" COPYONLY)
+function(write_config name own_flags)
+  file(READ cmake/orthant.cfg plain)
+  file(READ cmake/orthant-parallel.cfg parallel)
+  string(REPLACE "@orthant.cfg" "@${name}.cfg" parallel "${parallel}")
+  if(llvm LESS 20)
+    # The driver has no mark for link options yet, and ignores them when it only compiles.
+    string(REPLACE "$-" "-" plain "${plain}")
+    string(REPLACE "$-" "-" parallel "${parallel}")
+  endif()
+  file(WRITE "${folder}/${name}.cfg" "${plain}${own_flags}")
+  file(WRITE "${folder}/${name}-parallel.cfg" "${parallel}")
+endfunction()
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+  cmake/orthant.cfg cmake/orthant-parallel.cfg)
+if(llvm LESS 22)
+  # These compilers read -mllvm before they load a pass plugin, and each has its own way around that.
+  write_config(orthant "-fplugin=<CFGDIR>/liborthant.so\n")
+  write_config(orthant-flang "-Xflang -load -Xflang <CFGDIR>/liborthant.so\n")
+else()
+  write_config(orthant "")
+endif()
 
 # Always runs: cargo knows what is out of date. It finds .cargo/config.toml by the working directory.
 add_custom_target(orthant ALL

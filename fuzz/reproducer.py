@@ -6,8 +6,8 @@ from pathlib import Path
 
 from .check import DRIVER, Outcome
 from .config import CLANG, Config
-from .placement import Input
 from .machine import machine
+from .placement import Input
 from .process import Command
 from .program import Program, script, source
 

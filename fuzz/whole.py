@@ -4,7 +4,6 @@ from pathlib import Path
 
 from .check import Fault, Outcome, compile_with, execute
 from .config import SOURCE, Config
-
 from .reproducer import comparison, heading, save
 from .settings import Settings
 from .tally import Tally, has_lanes, optimized_functions

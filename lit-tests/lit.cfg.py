@@ -56,8 +56,18 @@ if shutil.which("dpkg-shlibdeps"):
 if "__FMA__" in output_of(f"{llvm_tools}/clang", "-march=native", "-dM", "-E", "-xc", os.devnull):
     config.available_features.add("fma")
 
+# Debian installs libomp for one version of LLVM at a time, and it serves all.
+if not any(Path(llvm_tools).parent.glob("lib/libomp.so")):
+    for library in Path("/usr/lib").glob("llvm-*/lib/libomp.so"):
+        for file in [library, *library.parent.glob("clang/*/include/omp.h")]:
+            if not (aliases / file.name).is_symlink():
+                (aliases / file.name).symlink_to(file)
+        config.environment.update(LIBRARY_PATH=str(aliases), CPATH=str(aliases))
+
+# Compilers before 22 read -mllvm before they load a pass plugin.
+load_early = f"-Xclang -load -Xclang {plugin}" * (llvm != "22")
 # LLVM is built without assertions, so every run has the verifier on.
-with_plugin = f"-fpass-plugin={plugin} -fverify-intermediate-code -I{tests / 'support'}"
+with_plugin = f"{load_early} -fpass-plugin={plugin} -fverify-intermediate-code -I{tests / 'support'}"
 to_ssa = f"-O2 -Xclang -disable-llvm-passes -g -fno-discard-value-names -I{tests / 'support'}"
 config.substitutions += [
     # Shorthands for a test whose subject is the function `kernel`. They use the ones below.
@@ -69,6 +79,8 @@ config.substitutions += [
     ("%maximal", "%same_output %s --options 'force;only=kernel;expand=maximal'"),
     ("%check_trace", "FileCheck %s --implicit-check-not=kernel:"),
     ("%aarch64", f"{sys.executable} {tests / 'support/same_output.py'} %t %s --aarch64"),
+    ("%load_early_flang", load_early.replace("-Xclang", "-Xflang")),
+    ("%load_early", load_early),
     ("%llvm", llvm),
     ("%suffix", "" if llvm == "22" else f"-{llvm}"),
     ("%plugin", str(plugin)),

@@ -2,7 +2,7 @@
 ! are chosen once, so all versions have the bits of the plain build, and the clock may choose.
 ! REQUIRES: flang, fma
 ! RUN: env ORTHANT_ROTATE_VERSIONS=1 %same_output %s --options 'profile;only=kernel_' \
-! RUN:   -ffp-contract=fast -march=haswell | FileCheck %s
+! RUN:   -ffp-contract=fast -march=haswell -mllvm -inline-threshold=-100000 | FileCheck %s
 ! RUN: flang -O3 -march=haswell -fpass-plugin=%plugin -S -emit-llvm %s -o - | FileCheck %s --check-prefix=IR
 ! CHECK: the original loops: {{[1-9]}}
 ! CHECK: the version for large sizes: {{[1-9]}}
@@ -31,7 +31,6 @@ program main
   b = a / 3
   do turn = 1, 4
     c = a
-    !dir$ noinline
     call kernel(n, 0.3d0, a, b, c)
     print '(z16)', iparity(transfer(c, [0_8]))
   end do

@@ -1,7 +1,7 @@
 ! Fortran multiplies complex numbers in line, and may call the library to divide them.
 ! REQUIRES: flang
 ! RUN: rm -rf %t.modules && mkdir %t.modules
-! RUN: %same_output %s --options force -module-dir %t.modules | FileCheck %s
+! RUN: %same_output %s --options force -module-dir %t.modules -mllvm -inline-threshold=-100000 | FileCheck %s
 ! CHECK: remark: {{.*}}reordered the loops to (j, 
 ! CHECK: scale: optimized
 module fields

@@ -1,7 +1,7 @@
 ! The guard turns away an empty inner loop only where the triangle has points, which is not convex.
 ! Without that, the copies into and out of the accumulator form a chain that the verifier cannot follow.
 ! REQUIRES: flang
-! RUN: %same_output %s -O2 --options 'force;only=kernel' \
+! RUN: %same_output %s -O2 --options 'force;only=kernel' -mllvm -inline-threshold=-100000 \
 ! RUN:   | FileCheck %s --implicit-check-not='internal error'
 ! CHECK: kernel: optimized
 ! CHECK: kernel: original

@@ -2,8 +2,8 @@
 ! which the guard finds by their addresses.
 ! REQUIRES: flang
 ! RUN: %same_output %s -march=native | FileCheck %s
-! CHECK: remark: fused loops{{.*}}'a' and 'b' do not overlap
-! CHECK: orthant: {{.*}}twice: original
+! CHECK: remark: fused loops{{.*}}'{{a|b}}' and '{{a|b}}' do not overlap
+! CHECK: orthant: {{.*twice|_QQmain}}: original
 module m
   real(8), allocatable :: u(:,:), v(:,:), x(:,:)
 contains

@@ -5,7 +5,7 @@
 // DEFINE:   diff %t.plain %t.ours
 // REDEFINE: %{flags} = --target=amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib -emit-llvm
 // RUN: %{refused}
-// REDEFINE: %{flags} = --target=spirv64
+// REDEFINE: %{flags} = --target=spirv64 -emit-llvm
 // RUN: %{refused}
 // REDEFINE: %{flags} = --target=wasm64 '-DATTR=__attribute__((export_name("mm")))'
 // RUN: %{refused}

@@ -1,5 +1,6 @@
 // A function that must not block gets new loops without the heap. The sanitizer would stop at a malloc,
 // and at the trace's `write`.
+// REQUIRES: llvm-20+
 // RUN: %same_output %s --options 'only=kernel;trace=off;profile' -fsanitize=realtime -std=c23 | FileCheck %s
 // RUN: %clang -O3 -fsanitize=realtime -std=c23 -mllvm -orthant-only=kernel -S -emit-llvm %s -o - | \
 // RUN:   llvm-extract --recursive --func=kernel -S | FileCheck %s --check-prefix=IR --implicit-check-not=@malloc

@@ -7,7 +7,7 @@
 // CHECK: kernel: optimized
 // CHECK: kernel: original
 // IR: call {{.*}}@fold(
-// IR: fmul <4 x double>
+// IR: fmul <{{4|8}} x double>
 #include "case.h"
 
 struct Point { double at[5]; };

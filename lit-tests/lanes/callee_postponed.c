@@ -1,4 +1,5 @@
 // A compile for full LTO leaves the loops around a call into another file to the link's vectorizer.
+// REQUIRES: llvm-20+
 // DEFINE: %{ir} = env -u ORTHANT_LANES_FIRST %clang -O3 -march=x86-64-v3 -flto -S -emit-llvm -o - %s
 // RUN: %{ir} | FileCheck %s --implicit-check-not='x double>' --implicit-check-not=disable_nonforced
 // RUN: ORTHANT_OPTIONS=skip=kernel %{ir} | FileCheck %s --check-prefix=VECTOR

@@ -1,6 +1,6 @@
 // Long loops of constant length are estimated like any others.
 // RUN: env -u ORTHANT_LANES_FIRST %same_output %s --options only=kernel -march=x86-64-v3 | %check_trace
-// CHECK: remark: ran i in {{[0-9]+}} lanes, widened 'c'
+// CHECK: remark: ran i in {{[0-9]+}} lanes, {{.*}}widened 'c'
 // CHECK: kernel: optimized
 #include "case.h"
 

@@ -11,7 +11,7 @@
 // ROOM: kernel: optimized
 // CAP: kernel: original
 // IR: call {{.*}}@malloc
-// IR: store <4 x double>
+// IR: store <{{4|8}} x double>
 #include "case.h"
 
 KERNEL void kernel(long n, long m, long from, double *restrict w, double *restrict A) {

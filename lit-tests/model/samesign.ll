@@ -1,4 +1,5 @@
 ; `samesign ult`, umin and umax shape the domain: 3 <= i < min(n, 40).
+; REQUIRES: llvm-20+
 ; RUN: %opt -passes='print<orthant>' -disable-output %s 2>&1 | FileCheck %s --check-prefix=MODEL
 ; RUN: %opt -passes='orthant<force;trace>' %s | lli 2>&1 | %check_trace
 ; MODEL: S0[i0] : 3 <= i0 <= 39 and i0 < n }

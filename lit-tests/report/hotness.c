@@ -1,6 +1,6 @@
 // With a profile, remarks carry the count of the busiest loop, and the index goes by it.
 // RUN: rm -rf %t && mkdir %t && cd %t
-// RUN: clang -O1 -fprofile-instr-generate %s -o train && env LLVM_PROFILE_FILE=raw ./train
+// RUN: clang -O1 -I%S/../support -fprofile-instr-generate %s -o train && env LLVM_PROFILE_FILE=raw ./train
 // RUN: llvm-profdata merge raw -o profile
 // RUN: env ORTHANT_OPTIONS=report=pages %clang -O3 -g -fprofile-instr-use=profile -c %s \
 // RUN:   -Rpass=orthant -Rpass-missed=orthant -fdiagnostics-show-hotness -fdiagnostics-hotness-threshold=100000 2>&1 \

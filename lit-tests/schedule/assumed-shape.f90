@@ -1,7 +1,7 @@
 ! A descriptor's strides are unknown, but its first dimension is the one to walk along.
 ! REQUIRES: flang
 ! RUN: rm -rf %t.modules && mkdir %t.modules
-! RUN: %same_output %s --options force -module-dir %t.modules | FileCheck %s
+! RUN: %same_output %s --options force -module-dir %t.modules -mllvm -inline-threshold=-100000 | FileCheck %s
 ! CHECK: reordered the loops to (column, row)
 ! CHECK-COUNT-2: accumulate: optimized
 module fields

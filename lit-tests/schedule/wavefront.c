@@ -1,6 +1,6 @@
-// An in-place stencil is skewed and jammed, so that several rows advance together.
+// Several rows of an in-place stencil advance together, jammed or in lanes, as the estimates say.
 // RUN: %same_output %s | FileCheck %s
-// CHECK: skewed {{.*}}jammed
+// CHECK: {{skewed .*jammed|lanes along a wavefront}}
 // CHECK: kernel: optimized
 #include "case.h"
 

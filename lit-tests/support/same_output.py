@@ -47,7 +47,8 @@ def main() -> None:
         args.qemu
     )
     plugin, options = os.environ["ORTHANT_PLUGIN"], f"trace;choose=model;{args.options}"
-    plain, ours, ir = (f"{args.scratch}.{end}" for end in ["plain", "ours", "ll"])
+    # Bitcode, since LLVM 19 misreads the text of a table with named and numbered labels.
+    plain, ours, ir, code = (f"{args.scratch}.{end}" for end in ["plain", "ours", "ll", "bc"])
     compiler = [*COMPILERS[args.source.suffix], "-O3", "-g", f"-I{Path(__file__).parent}", *flags]
 
     run([*compiler, str(args.source), "-o", plain, "-lm"])
@@ -70,10 +71,10 @@ def main() -> None:
             "-pass-remarks-missed=orthant",
         ]
         remarks = run(
-            ["opt", f"-load-pass-plugin={plugin}", *passes, "-verify-each", "-S", ir, "-o", ir],
+            ["opt", f"-load-pass-plugin={plugin}", *passes, "-verify-each", ir, "-o", code],
             options,
         )
-        run([*compiler, ir, "-o", ours, "-lm"])
+        run([*compiler, code, "-o", ours, "-lm"])
     else:
         extra = [f"-fpass-plugin={plugin}", "-Rpass=orthant", "-Rpass-missed=orthant"]
         remarks = run([*compiler, *extra, str(args.source), "-o", ours, "-lm"], options)

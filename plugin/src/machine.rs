@@ -5,7 +5,7 @@ use crate::llvm::{Unit, Value};
 use orthant_core::limits;
 use orthant_core::options::Options;
 use orthant_core::refusal::{Cause, Refusal};
-use orthant_core::target::{Target, caches};
+use orthant_core::target::{Costs, Target, caches};
 
 /// Processors with one flat memory, on which an ordinary call is an ordinary call.
 const ARCHITECTURES: [&str; 7] =
@@ -114,6 +114,10 @@ pub fn target(unit: &Unit, options: &Options) -> Target {
         estimates: vector_bits > 0 && is_on(function, &["x86_64", "aarch64", "arm64"]),
         has_clock: is_on(function, &["x86_64"]),
         frame_bytes: free_frame_bytes(unit),
-        costs: Default::default(),
+        costs: if is_on(function, &["aarch64", "arm64"]) {
+            Costs::aarch64()
+        } else {
+            Costs::default()
+        },
     }
 }

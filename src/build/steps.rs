@@ -45,9 +45,10 @@ pub fn guess(model: &Model, scales: &BTreeSet<u32>) -> Result<Guesses> {
     for (index, array) in model.arrays.iter().enumerate() {
         let Storage::Memory(memory) = &array.storage else { continue };
         let [.., stride, _] = &memory.strides[..] else { continue };
-        let mut cells = model.nodes.cells().filter(|cell| cell.array.index() == index);
+        let cells = model.nodes.cells().filter(|cell| cell.array.index() == index);
+        let fields = Vec::from_iter(cells.filter_map(|cell| cell.subscripts.last()));
         match as_multiple(stride) {
-            _ if cells.any(|cell| cell.subscripts.last().is_some_and(|own| !own.is_zero())) => {
+            _ if fields.iter().any(|&own| own.varies() || own != fields[0]) => {
                 sizes.push(stride.clone())
             }
             Some((param, factor @ 1..)) if array.element_bytes % factor == 0 => {

@@ -50,7 +50,8 @@ pub enum Symbol {
 pub struct Forms<'a> {
     pub flow: Flow<'a>,
     pub host: &'a dyn Host,
-    /// The PHIs that need no register: those of the root that advance evenly, and the steady ones.
+    /// The PHIs that need no register: those of the root that advance evenly or trail a value that
+    /// does, and the steady ones.
     pub counters: BTreeSet<ValueId>,
     pub steady: BTreeMap<ValueId, Steady>,
     /// The base and the type of each write.
@@ -112,13 +113,8 @@ impl<'a> Forms<'a> {
             bounding,
         };
         let (flow, function) = (&forms.flow, forms.flow.function);
-        let advances = |&phi: &ValueId| {
-            let expr = forms.evolution(phi, flow.header(flow.root));
-            matches!(expr.kind, ExprKind::Recurrence { over, .. } if over == flow.root)
-                && expr.values().iter().all(|&leaf| flow.home(leaf).is_none())
-                && forms.is_visible(&expr, flow.header(flow.root))
-        };
-        let counters = flow.phis(flow.header(flow.root)).filter(advances).collect();
+        let is_counted = |&phi: &ValueId| forms.advance(phi).or(forms.trailed(phi)).is_some();
+        let counters = flow.phis(flow.header(flow.root)).filter(is_counted).collect();
         let entry = |&write: &ValueId| {
             let own = &function.values[write];
             let ty =
@@ -132,6 +128,21 @@ impl<'a> Forms<'a> {
         forms.steady = phis.filter_map(|phi| Some((phi, forms.as_steady(phi)?))).collect();
         forms.counters.extend(forms.steady.keys());
         forms
+    }
+
+    /// The value's recurrence, if it advances evenly with the root.
+    pub fn advance(&self, value: ValueId) -> Option<Rc<Expr>> {
+        let (flow, header) = (&self.flow, self.flow.header(self.flow.root));
+        let expr = self.evolution(value, header);
+        (matches!(expr.kind, ExprKind::Recurrence { over, .. } if over == flow.root)
+            && expr.values().iter().all(|&leaf| flow.home(leaf).is_none())
+            && self.is_visible(&expr, header))
+        .then_some(expr)
+    }
+
+    /// The recurrence that a PHI of the root follows one iteration behind, from its second on.
+    pub fn trailed(&self, phi: ValueId) -> Option<Rc<Expr>> {
+        self.advance(self.flow.ends(phi)?[1])
     }
 
     pub fn parameter(&self, index: u32) -> Parameter {

@@ -114,6 +114,18 @@ costs! {
 }
 
 impl Costs {
+    /// For cores like Arm's Neoverse N1. No hardware has been measured.
+    pub fn aarch64() -> Self {
+        Self {
+            float_add: work(0.5, 2.0),
+            float_multiply: work(0.5, 4.0),
+            float_divide: work(7.0, 15.0),
+            integer_multiply: work(1.0, 4.0),
+            integer_divide: work(8.0, 12.0),
+            simple: work(0.4, 1.5),
+            ..Self::default()
+        }
+    }
     /// The constants where strides suit the caches and misses overlap. The guard takes the original
     /// loops at these, since a gain that rests on luck with them may be none.
     pub fn at_best(&self) -> Self {

@@ -80,7 +80,8 @@ const CACHES: &[(&[&str], [i128; 3])] = &[
         &["sapphirerapids", "emeraldrapids", "graniterapids", "meteorlake", "arrowlake"],
         [48, 2048, 4096],
     ),
-    (&["neoverse"], [64, 1024, 4096]),
+    (&["neoverse", "grace"], [64, 1024, 4096]),
+    (&["ampere1"], [64, 2048, 2048]),
     (&["apple"], [128, 2048, 8192]),
 ];
 const UNKNOWN_CACHES: [i128; 3] = [32, 256, 4096];

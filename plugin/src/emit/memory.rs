@@ -56,14 +56,14 @@ impl Emitter<'_> {
         }
         for (index, bytes) in areas {
             let area = self.stack_area(bytes);
-            builder.intrinsic("llvm.lifetime.start", &[builder.pointer()], &[area]);
+            builder.mark_lifetime("llvm.lifetime.start", area);
             self.nest.shared_stack.borrow_mut().insert(index, area);
         }
     }
 
     pub fn close_memory(&mut self) {
         for &area in self.nest.shared_stack.borrow().values() {
-            self.builder.intrinsic("llvm.lifetime.end", &[self.builder.pointer()], &[area]);
+            self.builder.mark_lifetime("llvm.lifetime.end", area);
         }
         if let Some((block, _)) = self.nest.heap.get() {
             self.free(block);

@@ -326,6 +326,12 @@ impl Builder {
         self.call(self.declared(name, overloads), arguments)
     }
 
+    /// Before LLVM 22 a marker takes a size, where -1 stands for the whole variable.
+    pub fn mark_lifetime(&self, marker: &str, variable: Value) {
+        let arguments = [self.int(64).constant(-1), variable];
+        self.intrinsic(marker, &[self.pointer()], &arguments[usize::from(cfg!(llvm_22))..]);
+    }
+
     /// On x86: eax to edx after `cpuid` for the leaf, or without one after `xgetbv`.
     pub fn ask_processor(&self, leaf: Option<i128>) -> [Value; 4] {
         let leaf = leaf.map_or(std::ptr::null_mut(), |own| self.int(32).constant(own).0);

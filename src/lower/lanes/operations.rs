@@ -3,7 +3,7 @@
 use super::walk::Mode;
 use super::writer::{Key, Writer, scalar};
 use crate::int::Poly;
-use crate::ir::{IntOp, Kind, Op, Type, ValueId};
+use crate::ir::{Comparison, IntOp, Kind, Op, Type, ValueId};
 use crate::lower::{Rvalue, Shape, Temp};
 
 impl Writer<'_> {
@@ -53,7 +53,7 @@ impl Writer<'_> {
             .map_or(i128::from(lane).into(), |tail| Poly::var(tail.numbers[lane as usize]))
     }
 
-    /// A PHI of the root that advances evenly.
+    /// A PHI of the root that advances evenly, or trails a value that does.
     fn counted(&mut self, phi: ValueId) -> Temp {
         let (forms, root) = (&self.plan.body.forms, self.plan.body.forms.flow.root);
         let mut iteration = self.index(Poly::var(self.counter(root)));
@@ -61,7 +61,16 @@ impl Writer<'_> {
             let operands = [iteration, self.lane_numbers()];
             iteration = self.int(IntOp::Add, Type::INDEX, &operands);
         }
-        self.recurrence(&forms.evolution(phi, forms.flow.header(root)), iteration, Self::value)
+        if let Some(expr) = forms.advance(phi) {
+            return self.recurrence(&expr, iteration, Self::value);
+        }
+        let [start, _] = forms.flow.ends(phi).expect("a PHI of the root");
+        let (start, zero) = (self.value(start), self.constant(0, scalar(Type::INDEX)));
+        let operands = [iteration, self.constant(-1, scalar(Type::INDEX))];
+        let before = self.int(IntOp::Add, Type::INDEX, &operands);
+        let later = self.recurrence(&forms.trailed(phi).expect("a counter"), before, Self::value);
+        let is_first = self.compare(Comparison::Equal, iteration, zero);
+        self.select(is_first, start, later)
     }
 
     /// The guard may run an instruction where the source does not, and then looks at the result.

@@ -7,7 +7,7 @@
 use super::walk::{Mode, Walk};
 use super::writer::{Key, Scratch, Writer, scalar};
 use crate::int::{Cond, Poly};
-use crate::ir::{BlockId, Comparison, IntOp, LoopId, Type};
+use crate::ir::{BlockId, Comparison, IntOp, LoopId, Type, ValueId};
 use crate::lanes::{Node, Role};
 use crate::lower::{Address, Base, Logic, LoopKind, Rvalue, Shape, Step, Temp};
 use crate::model::Reason;
@@ -82,16 +82,25 @@ impl Writer<'_> {
         self.store(address, new);
     }
 
-    /// Reads come before the writes of other families, which can only make the guard fail.
+    /// A fill or a copy is marked on its own, so that what follows it finds its cells written.
     pub fn mark_cells(&mut self, block: BlockId) {
         let (body, slice) = (&self.plan.body, &self.plan.split.lanes);
+        let values = &body.forms.flow.function.blocks[block].values;
+        let values =
+            Vec::from_iter(values.iter().copied().filter(|own| slice.values.contains(own)));
+        let sweeps =
+            |&own: &ValueId| body.accesses_of(own).any(|at| body.accesses[at].sweep.is_some());
+        for together in values.chunk_by(|first, second| !sweeps(first) && !sweeps(second)) {
+            self.mark_together(block, together);
+        }
+    }
+
+    /// Reads come before the writes of other families, which can only make the guard fail.
+    fn mark_together(&mut self, block: BlockId, values: &[ValueId]) {
+        let body = &self.plan.body;
         let masks = body.variance.spread.masks(&body.forms.flow, block);
         let mut families = BTreeMap::<(usize, Poly, Option<u32>), (usize, Family)>::new();
-        for &value in body.forms.flow.function.blocks[block]
-            .values
-            .iter()
-            .filter(|own| slice.values.contains(own))
-        {
+        for &value in values {
             for position in body.accesses_of(value) {
                 let (Role::Scratch { gate }, access) =
                     (body.role(position), &body.accesses[position])
