@@ -1,5 +1,5 @@
 // At link time, a callee from another file runs in lanes.
-// REQUIRES: llvm-20+
+// REQUIRES: llvm-21+
 // RUN: clang -O3 -march=native -flto -fuse-ld=lld -I%S/../support %s %S/Inputs/settle.c -o %t.plain
 // RUN: ORTHANT_OPTIONS='force;trace;only=kernel' clang -O3 -march=native -flto -fuse-ld=lld \
 // RUN:   -Wl,--load-pass-plugin=%plugin -I%S/../support %s %S/Inputs/settle.c -o %t.ours

@@ -1,5 +1,5 @@
 ! At link time, a function from another file runs in lanes. It takes its argument by reference.
-! REQUIRES: flang, llvm-20+
+! REQUIRES: flang, llvm-21+
 ! DEFINE: %{build} = flang -O3 -march=native -ffp-contract=off -flto -fuse-ld=lld %s %S/Inputs/settle.f90
 ! RUN: %{build} -o %t.plain
 ! RUN: ORTHANT_OPTIONS='force;trace' %{build} -Wl,--load-pass-plugin=%plugin -o %t.ours

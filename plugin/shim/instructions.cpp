@@ -99,6 +99,9 @@ void orthant_producers(Function *F, OrthantSink<OrthantText> Names) {
   if (NamedMDNode *Producers = F->getParent()->getNamedMetadata("llvm.ident"))
     for (MDNode *Producer : Producers->operands())
       Names(cast<MDString>(Producer->getOperand(0))->getString());
+  // flang 19 does not sign its modules, but gives all the same name.
+  else if (F->getParent()->getSourceFileName() == "FIRModule")
+    Names(StringRef("flang"));
 }
 
 // Bit 0 is set if the value may be +0, and bit 1 if it may be -0.

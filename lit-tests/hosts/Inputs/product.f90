@@ -20,7 +20,6 @@ program main
   a = 1
   b = 2
   c = 0
-  !dir$ noinline
   call multiply(n, a, b, c)
   print '(a, i0)', 'sum ', nint(sum(c))
 end program
