@@ -279,7 +279,9 @@ impl Search<'_> {
                     .expect("just built"),
             );
 
-            let all = [&fixed[..], planes].concat();
+            // In the order of the loops: of planes that depend on each other, the first ones count.
+            let own = [Some(assignment.run), assignment.jam, assignment.lanes];
+            let all = [outer.fixed(), own.into_iter().flatten().cloned().collect()].concat();
             let exact = crate::plan::directions(
                 &all.iter()
                     .map(|plane| {
