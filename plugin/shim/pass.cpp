@@ -7,6 +7,7 @@
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Scalar/LICM.h"
 #include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Scalar/SimpleLoopUnswitch.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
 
 using namespace llvm;
@@ -31,14 +32,43 @@ static std::string problemWith(StringRef Parameters) {
   return Problem;
 }
 
+namespace {
+
+// Takes the tests out of a scalar innermost loop that do not change in it. The vectorizer would
+// turn them into masks, and an access that is masked off can be very slow where no page is mapped.
+struct OrthantUnswitchPass : PassInfoMixin<OrthantUnswitchPass> {
+  static StringRef name() { return "OrthantUnswitchPass"; }
+
+  PreservedAnalyses run(Loop &Own, LoopAnalysisManager &Analyses,
+                        LoopStandardAnalysisResults &Results, LPMUpdater &Updater) {
+    auto HasFixedTest = [&](BasicBlock *Block) {
+      auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
+      return Branch && Branch->isConditional() && Own.isLoopInvariant(Branch->getCondition());
+    };
+    auto HasVectors = [](BasicBlock *Block) {
+      return any_of(*Block, [](Instruction &Each) { return Each.getType()->isVectorTy(); });
+    };
+    if (!Own.isInnermost() || none_of(Own.blocks(), HasFixedTest) ||
+        any_of(Own.blocks(), HasVectors))
+      return PreservedAnalyses::all();
+    return SimpleLoopUnswitchPass(true).run(Own, Analyses, Results, Updater);
+  }
+};
+
+} // namespace
+
 // Nothing of this kind runs between the vectorizer-start extension point and the vectorizer.
-static void cleanUp(Function &F, FunctionAnalysisManager &Analyses) {
+static void cleanUp(Function &F, FunctionAnalysisManager &Analyses, bool IsHelper) {
   FunctionPassManager Passes;
   Passes.addPass(SROAPass(SROAOptions::PreserveCFG));
   Passes.addPass(EarlyCSEPass());
   Passes.addPass(InstCombinePass());
   Passes.addPass(SimplifyCFGPass());
-  Passes.addPass(createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()), true));
+  LoopPassManager OnLoops;
+  OnLoops.addPass(LICMPass(LICMOptions()));
+  if (IsHelper)
+    OnLoops.addPass(OrthantUnswitchPass());
+  Passes.addPass(createFunctionToLoopPassAdaptor(std::move(OnLoops), true));
   Analyses.invalidate(F, PreservedAnalyses::none());
   Passes.run(F, Analyses);
 }
@@ -71,7 +101,7 @@ struct OrthantPass : PassInfoMixin<OrthantPass> {
     OrthantUnit Unit{F, Analyses};
     Hooks.Run(&Unit, &F, Mode, StringRef(Parameters), {&Changed, Keep});
     for (Function *Each : Changed)
-      cleanUp(*Each, Analyses);
+      cleanUp(*Each, Analyses, Each != &F);
     return Changed.empty() ? PreservedAnalyses::all() : PreservedAnalyses::none();
   }
 };
