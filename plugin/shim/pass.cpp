@@ -58,17 +58,20 @@ struct OrthantUnswitchPass : PassInfoMixin<OrthantUnswitchPass> {
 } // namespace
 
 // Nothing of this kind runs between the vectorizer-start extension point and the vectorizer.
-static void cleanUp(Function &F, FunctionAnalysisManager &Analyses, bool IsHelper) {
+// A function that has only the thresholds and the original loops is spared, so that those come out
+// as they would without the plugin.
+static void cleanUp(Function &F, FunctionAnalysisManager &Analyses, bool HasNewCode) {
   FunctionPassManager Passes;
   Passes.addPass(SROAPass(SROAOptions::PreserveCFG));
-  Passes.addPass(EarlyCSEPass());
-  Passes.addPass(InstCombinePass());
-  Passes.addPass(SimplifyCFGPass());
-  LoopPassManager OnLoops;
-  OnLoops.addPass(LICMPass(LICMOptions()));
-  if (IsHelper)
+  if (HasNewCode) {
+    Passes.addPass(EarlyCSEPass());
+    Passes.addPass(InstCombinePass());
+    Passes.addPass(SimplifyCFGPass());
+    LoopPassManager OnLoops;
+    OnLoops.addPass(LICMPass(LICMOptions()));
     OnLoops.addPass(OrthantUnswitchPass());
-  Passes.addPass(createFunctionToLoopPassAdaptor(std::move(OnLoops), true));
+    Passes.addPass(createFunctionToLoopPassAdaptor(std::move(OnLoops), true));
+  }
   Analyses.invalidate(F, PreservedAnalyses::none());
   Passes.run(F, Analyses);
 }
@@ -101,7 +104,7 @@ struct OrthantPass : PassInfoMixin<OrthantPass> {
     OrthantUnit Unit{F, Analyses};
     Hooks.Run(&Unit, &F, Mode, StringRef(Parameters), {&Changed, Keep});
     for (Function *Each : Changed)
-      cleanUp(*Each, Analyses, Each != &F);
+      cleanUp(*Each, Analyses, Each != &F || Mode == OrthantMode::Named);
     return Changed.empty() ? PreservedAnalyses::all() : PreservedAnalyses::none();
   }
 };

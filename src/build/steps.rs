@@ -48,8 +48,11 @@ pub fn guess(model: &Model, scales: &BTreeSet<u32>) -> Result<Guesses> {
         let cells = model.nodes.cells().filter(|cell| cell.array.index() == index);
         let fields = Vec::from_iter(cells.filter_map(|cell| cell.subscripts.last()));
         match as_multiple(stride) {
-            _ if fields.iter().any(|&own| own.varies() || own != fields[0]) => {
-                sizes.push(stride.clone())
+            // In a product with a row's size, a parameter that scales a test is still a step.
+            multiple if fields.iter().any(|&own| own.varies() || own != fields[0]) => {
+                let scaling = scales.iter().filter(|_| multiple.is_none());
+                let unit = |size: Poly, &own: &u32| size.with(&Atom::Param(own), &1.into());
+                sizes.push(scaling.fold(stride.clone(), unit))
             }
             Some((param, factor @ 1..)) if array.element_bytes % factor == 0 => {
                 steps.push((param, array.element_bytes / factor))
