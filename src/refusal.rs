@@ -79,7 +79,7 @@ causes! {
         MayBeEndless => "a loop may never end",
         NotAffine => "a bound or a condition is not affine in the loop counters; compute it in front of the nest",
         BoundNotAffine => "a loop bound is not affine; compute it in front of the nest",
-        NoBound => "a loop has no affine bound; count it with an integer",
+        NoBound => "a loop has no affine bound; count it with an integer, by a constant step",
         EndsOnData => "a loop ends, or the nest is left, on a test that depends on data; test outside the nest or let the loop finish",
         LeftOnData => "a loop is left under a condition that depends on data; let the loop finish",
         UnevenCounter => "a counter or a size changes unevenly in a loop; compute it from the loop's counter",

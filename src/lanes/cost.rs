@@ -12,7 +12,7 @@ use crate::int::{Atom, Poly};
 use crate::ir::{IntOp, Kind, LoopId, Op, Type, ValueId};
 use crate::refusal::{Cause, Result};
 use crate::target::{Target, Work};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The iterations that a loop is taken to have: where the guard will know, and where data decides.
 const USUAL_LENGTH: f64 = 100.0;
@@ -184,10 +184,22 @@ impl Estimator<'_> {
     /// The longest chain of latencies from one iteration of the level into the next.
     fn chain(&self, level: LoopId, values: &[ValueId], run: Run) -> f64 {
         let (body, flow) = (self.body, &self.body.forms.flow);
+        let is_carried = |own: ValueId| flow.carrier(own) == Some(level) && !self.is_counter(own);
+        // A PHI that only delays a fresh value, such as a neighbour's load, lies on no cycle.
+        let mut late = BTreeSet::new();
+        for &value in values {
+            if is_carried(value)
+                || body.accesses_of(value).any(|own| self.is_recurrent(own))
+                || flow.function.values[value].operands.iter().any(|own| late.contains(own))
+            {
+                late.insert(value);
+            }
+        }
         let (mut depths, mut longest) = (BTreeMap::<ValueId, f64>::new(), 0.0f64);
         for &value in values {
             let own = &flow.function.values[value];
-            let is_source = flow.carrier(value) == Some(level) && !self.is_counter(value)
+            let is_fed = || flow.ends(value).is_none_or(|[_, next]| late.contains(&next));
+            let is_source = is_carried(value) && is_fed()
                 || body.accesses_of(value).any(|own| self.is_recurrent(own));
             let inherited =
                 own.operands.iter().filter_map(|own| depths.get(own)).copied().reduce(f64::max);
