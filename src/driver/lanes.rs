@@ -178,9 +178,14 @@ impl Driver<'_> {
         let divides = |own: ValueId| {
             matches!(function.values[own].kind, Kind::Pure { op: Op::FloatDivide, .. })
         };
+        // The plan's gain counts its threads, which the lanes have too.
+        let threads =
+            if self.options.parallel { self.target.costs.threaded_speed_factor } else { 1.0 };
         let wins = |own: &&Found| {
             let is_wave = own.outcome.result.as_ref().is_ok_and(|own| own.form == Form::Wavefront);
-            own.gain > plan.summary.gain
+            own.gain * threads > plan.summary.gain
+                // Tiles along a front can have threads, and lanes along one cannot.
+                && !(is_wave && self.options.parallel)
                 && ((is_wave && first.vector_bits == 0)
                     || (own.outcome.result.is_ok()
                         && self.values_of(own.outcome.nests[0]).any(divides)))
@@ -192,7 +197,7 @@ impl Driver<'_> {
             found.iter().filter(wins).any(|own| self.holds(own.outcome.nests[0], inner))
         };
         first.jams
-            && !(self.options.force || self.options.parallel)
+            && !self.options.force
             && loops.filter(|&own| Some(depth(own)) == deepest).all(is_covered)
     }
 

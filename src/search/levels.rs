@@ -64,7 +64,7 @@ pub struct Search<'a> {
     pub graph: &'a mut Graph,
     /// Without it, the search stops at distribution and interchange.
     thorough: bool,
-    pub threads: bool,
+
     pub stable: HashMap<(usize, CellId, Vec<Hyperplane>), bool>,
     plans: HashMap<(Vec<usize>, Prefix, Vec<Hyperplane>, Fusion), Tree>,
 }
@@ -104,13 +104,8 @@ impl<'p> Best<'p> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(
-        costs: &'a Estimator<'a>,
-        graph: &'a mut Graph,
-        thorough: bool,
-        threads: bool,
-    ) -> Self {
-        Self { costs, graph, thorough, threads, stable: HashMap::new(), plans: HashMap::new() }
+    pub fn new(costs: &'a Estimator<'a>, graph: &'a mut Graph, thorough: bool) -> Self {
+        Self { costs, graph, thorough, stable: HashMap::new(), plans: HashMap::new() }
     }
 
     /// The best schedule for `group` inside `prefix`. `known` are planes that are permutable for it.

@@ -65,11 +65,8 @@ impl<'a> Planner<'a> {
         let (mut graph, sizes) = (Graph::new(&inner, dependences)?, Sizes::new(&inner)?);
         let costs = Estimator::new(&inner, target, Vec::new(), 0.0);
         let all = Vec::from_iter(0..inner.statements.len());
-        let written = Search::new(&costs, &mut graph, false, false).as_written(
-            &all,
-            &Prefix::default(),
-            0,
-        )?;
+        let written =
+            Search::new(&costs, &mut graph, false).as_written(&all, &Prefix::default(), 0)?;
         Ok(Self {
             target,
             options,
@@ -116,9 +113,9 @@ impl<'a> Planner<'a> {
     fn search(&mut self, scenario: Scenario) -> Result<Tree> {
         let profiles = cost::profiles(&self.inner, &self.sizes.extents(scenario));
         let costs = Estimator::new(&self.inner, self.target, profiles, self.room(scenario));
-        let threads = self.options.parallel && scenario == Scenario::Large;
+
         let all = Vec::from_iter(0..self.inner.statements.len());
-        let tree = Search::new(&costs, &mut self.graph, self.thorough, threads).plan(
+        let tree = Search::new(&costs, &mut self.graph, self.thorough).plan(
             &all,
             &Prefix::default(),
             &[],

@@ -11,10 +11,10 @@ use std::collections::BTreeSet;
 
 impl Search<'_> {
     /// The narrow operands of one tile fill half of level 1. The panels fill half of level 2, or a
-    /// little of level 3 if that is more; threads share the panels' loop, and need many turns of it.
+    /// little of level 3 if that is more.
     pub(super) fn panel(&self, kernel: &Kernel, bytes: i128) -> (i128, i128) {
         let [first, second, third] = self.costs.target.caches;
-        let room = if self.threads { second / 2 } else { (second / 2).max(third / 8) };
+        let room = (second / 2).max(third / 8);
         let count = |wide: bool| {
             kernel.packs.iter().filter(|pack| pack.across_lanes == wide).count().max(1) as i128
         };
