@@ -264,6 +264,10 @@ impl Lifted<'_> {
         {
             return Kind::SetsErrno { square_root: matches!(&*name, "sqrt" | "sqrtf" | "sqrtl") };
         }
+        // At link time, a nest may hold the guard that the compile has given to a nest inside it.
+        if name.contains(".orthant") {
+            return Kind::Unsupported(Cause::Finished);
+        }
         let effect = match (facts.writes_memory, facts.reads_memory) {
             (true, _) => "may write memory",
             (false, true) => "may read any memory",
