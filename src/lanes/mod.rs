@@ -7,6 +7,7 @@ mod apart;
 mod bounds;
 mod bundles;
 mod cost;
+mod estimate;
 mod flow;
 mod forms;
 mod groups;
@@ -19,7 +20,7 @@ mod wave;
 
 pub use access::{Access, Hull};
 pub use bundles::Bundle;
-pub use cost::{Estimate, Pack, Stretch};
+pub use estimate::{Estimate, Pack, Stretch};
 pub use flow::{Flow, Node, bottom_test};
 pub use forms::{Forms, Needs, Parameter, Symbol, atoms};
 pub use groups::{Group, Role};
@@ -327,7 +328,7 @@ impl<'a> Body<'a> {
         let counts: Vec<_> = counts.collect();
         let inspection = self.inspection(&self.found_by_passes(used.into_iter().chain(&counts)))?;
         let rehearsal = self.rehearsal(&split)?;
-        let estimate = cost::estimate(
+        let estimate = estimate::estimate(
             &self,
             &split,
             [&inspection.early, &inspection.late],
