@@ -67,7 +67,9 @@ if not any(Path(llvm_tools).parent.glob("lib/libomp.so")):
 # Compilers before 22 read -mllvm before they load a pass plugin.
 load_early = f"-Xclang -load -Xclang {plugin}" * (llvm != "22")
 # LLVM is built without assertions, so every run has the verifier on.
-with_plugin = f"{load_early} -fpass-plugin={plugin} -fverify-intermediate-code -I{tests / 'support'}"
+with_plugin = (
+    f"{load_early} -fpass-plugin={plugin} -fverify-intermediate-code -I{tests / 'support'}"
+)
 to_ssa = f"-O2 -Xclang -disable-llvm-passes -g -fno-discard-value-names -I{tests / 'support'}"
 config.substitutions += [
     # Shorthands for a test whose subject is the function `kernel`. They use the ones below.

@@ -5,7 +5,7 @@
 // RUN: env OMP_NUM_THREADS=7 %same_output %s --options 'parallel;tile=16' -fopenmp | FileCheck %s
 // RUN: %same_output %s --options parallel -l:libgomp.so.1 | FileCheck %s
 // RUN: %clang -O3 -mllvm -orthant-parallel -S -emit-llvm %s -o - | FileCheck %s --check-prefix=IR
-// CHECK: packed 'B'{{.*}}threaded
+// CHECK: packed 'A' and 'B', threaded
 // CHECK: kernel: optimized
 // IR: call void @GOMP_parallel(ptr {{.*}}@kernel.orthant.worker
 #include "case.h"

@@ -97,9 +97,11 @@ fn keeps_its_bits(lifted: &Lifted, plan: &Replacement, level: Level) -> bool {
         || !plan.region.blocks.iter().flat_map(|&block| &function.blocks[block].values).any(differs)
 }
 
-/// The plans that are not among the outcomes, and the processor of each plan, widest first.
+/// A region's plans with their processors, widest first. The one among the outcomes is `None`.
+type Plans<'p> = Vec<(Option<Replacement>, &'p Processor)>;
+
 pub struct Variants<'p> {
-    regions: Vec<(LoopId, Vec<(Option<Replacement>, &'p Processor)>)>,
+    regions: Vec<(LoopId, Plans<'p>)>,
 }
 
 impl Variants<'_> {
@@ -143,8 +145,7 @@ pub fn merged<'p>(
     processors: &'p [Processor],
     all: Vec<Vec<Outcome>>,
 ) -> (Vec<Outcome>, Variants<'p>) {
-    let (mut outcomes, mut regions) =
-        (Vec::<Outcome>::new(), Vec::<(LoopId, Vec<(Option<Replacement>, &Processor)>)>::new());
+    let (mut outcomes, mut regions) = (Vec::<Outcome>::new(), Vec::<(LoopId, Plans)>::new());
     for (processor, outcome) in processors
         .iter()
         .zip(all)
