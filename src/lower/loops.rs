@@ -47,6 +47,24 @@ pub fn in_tile(row: &Poly, tile: i128, index: Poly) -> Cond {
     }
 }
 
+/// Whether a piece of the shadow ends at a size that the `bounds` of its hull do not know. A loop to
+/// those could count through any number of empty iterations. An outer counter alone limits that.
+fn may_overshoot(shadow: &Set, counter: &Atom, side: usize, bounds: &[Poly]) -> Result<bool> {
+    let is_size = |atom: &Atom| matches!(atom, Atom::Param(_));
+    if shadow.n_basic_set()? < 2 || bounds.iter().any(|own| own.varies() && !own.mentions(&is_size))
+    {
+        return Ok(false);
+    }
+    let is_new = |atom: &Atom| is_size(atom) && !bounds.iter().any(|own| own.has(atom));
+    for piece in shadow.pieces()? {
+        let sides: [_; 2] = Cond::from_isl(&Set::from_basic_set(&piece))?.bounds_on(counter).into();
+        if sides[side].iter().any(|own| own.mentions(&is_new)) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 impl Writer<'_> {
     /// The whole body, and the results that it ends with.
     pub fn nest(&mut self, tree: &Tree) -> Result<(Vec<Step>, Results)> {
@@ -156,8 +174,8 @@ impl Writer<'_> {
                 0 => (Poly::max, Poly::min, 1 << 60),
                 _ => (Poly::min, Poly::max, -(1 << 60)),
             };
-            let mut pieces = vec![(Cond::from(true), bounds)];
-            if pieces[0].1.is_empty() {
+            let mut pieces = vec![(Cond::from(true), bounds.clone())];
+            if bounds.is_empty() || may_overshoot(&shadow, &counter, side, &bounds)? {
                 let each = shadow.pieces()?.into_iter().map(|piece| {
                     Cond::from_isl(&Set::from_basic_set(&piece).gist(&slice.context).remove_divs())
                 });
@@ -166,7 +184,7 @@ impl Writer<'_> {
                     .into_iter()
                     .filter(|piece| piece.as_bool().is_none())
                     .map(split)
-                    .map(|(guard, sides)| (guard, sides[side].clone()))
+                    .map(|(guard, sides)| (guard, [&bounds[..], &sides[side]].concat()))
                     .collect();
             }
             if pieces.is_empty() || pieces.iter().any(|(_, bounds)| bounds.is_empty()) {

@@ -108,6 +108,7 @@ impl<'p> Writer<'p> {
         let zero = self.index(0);
         self.set(larger, zero);
         for next in all {
+            self.keep_small(next);
             let (next, mut again) = (self.index(next), zero);
             self.set(smaller, next);
             let body = self.body(|own| {
@@ -218,9 +219,11 @@ impl<'p> Writer<'p> {
 
     pub fn require(&mut self, conditions: impl IntoIterator<Item = Cond>, reason: Reason) {
         let new: Vec<_> =
-            conditions.into_iter().filter(|own| self.guard.shown.insert(own.clone())).collect();
-        let condition = Cond::all(new);
+            conditions.into_iter().filter(|own| !self.guard.shown.contains(own)).collect();
+        let condition = Cond::all(new.clone());
+        // Binding may rely on one of these conditions, so none counts as shown before it is done.
         condition.polys().into_iter().for_each(|poly| _ = self.keep_small(poly));
+        self.guard.shown.extend(new);
         if condition.as_bool() != Some(true) {
             self.push(Step::Require { condition, bits: 64, reason });
         }
