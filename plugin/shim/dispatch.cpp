@@ -6,10 +6,24 @@
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/TargetRegistry.h"
+
+#include <dlfcn.h>
 
 using namespace orthant;
 
 extern "C" {
+
+// Whether the host can emit x86 inline assembly. flang links the parser but does not register it.
+bool orthant_enable_x86_assembly(Function *F) {
+  std::string Problem;
+  const Target *Backend = TargetRegistry::lookupTarget(registeredTriple(*F->getParent()), Problem);
+  if (Backend && !Backend->hasMCAsmParser())
+    if (void *Register = dlsym(RTLD_DEFAULT, "LLVMInitializeX86AsmParser"))
+      reinterpret_cast<void (*)()>(Register)();
+  return Backend && Backend->hasMCAsmParser();
+}
 
 // Runs `cpuid` for the leaf, or without one `xgetbv`. Gives eax, ebx, ecx and edx.
 void orthant_ask_processor(IRBuilder<> *Builder, Value *Leaf, Value **Registers) {

@@ -55,7 +55,8 @@ pub fn processors(unit: &Unit, options: &Options, outlined: bool) -> Vec<Process
     let dispatches = options.dispatch
         && outlined
         && built.vector_bytes > 0
-        && machine::is_on(function, &["x86_64"]);
+        && machine::is_on(function, &["x86_64"])
+        && function.enable_x86_assembly();
     let wider = wider.into_iter().filter(|&(_, feature, bytes, ..)| {
         dispatches && 8 * bytes <= widest && !function.features().iter().any(|own| own == feature)
     });

@@ -142,6 +142,11 @@ impl Value {
         shim::collect(|names| unsafe { shim::orthant_features(self.0, names) })
     }
 
+    /// Makes the host ready to emit x86 inline assembly in it, if that can be done.
+    pub fn enable_x86_assembly(self) -> bool {
+        unsafe { shim::orthant_enable_x86_assembly(self.0) }
+    }
+
     /// Lets it use more of the processor than the build does.
     pub fn add_features(self, features: &str, has_wide_vectors: bool) {
         unsafe { shim::orthant_add_features(self.0, features.into(), has_wide_vectors) }

@@ -238,6 +238,7 @@ unsafe extern "C" {
     pub fn orthant_split_divided(unit: Unit, header: Block);
     pub fn orthant_unrolled_loops(unit: Unit, headers: Sink<Block>);
     pub fn orthant_reroll(unit: Unit, header: Block);
+    pub fn orthant_enable_x86_assembly(function: Value) -> bool;
     pub fn orthant_ask_processor(builder: LLVMBuilderRef, leaf: Value, registers: &mut [Value; 4]);
     pub fn orthant_add_features(function: Value, features: Text, has_wide_vectors: bool);
     pub fn orthant_unfuse(function: Value);
